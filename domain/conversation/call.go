@@ -1,0 +1,51 @@
+package conversation
+
+// Call is a model's request to run a tool.
+type Call struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Arguments is the text that the model wrote, which may not be valid JSON.
+	Arguments string `json:"arguments"`
+}
+
+// Start records that a call is about to run.
+type Start struct {
+	CallID string `json:"call_id"`
+	Name   string `json:"name"`
+	// Subject is what the call acts on, for people: a path, command or pattern.
+	Subject string `json:"subject,omitempty"`
+}
+
+// Outcome says what became of a call.
+type Outcome string
+
+// The outcomes.
+const (
+	Succeeded   Outcome = "succeeded"
+	Failed      Outcome = "failed"
+	Rejected    Outcome = "rejected"
+	NotRun      Outcome = "not_run"
+	Interrupted Outcome = "interrupted" // stopped while it ran
+	Unknown     Outcome = "unknown"     // started, and mirror died before it ended
+)
+
+// Result ties a tool message to its call.
+type Result struct {
+	Start
+	Outcome Outcome `json:"outcome"`
+	// Diff is a unified diff of what the call changed, for people.
+	Diff  string      `json:"diff,omitempty"`
+	Files []FileStamp `json:"files,omitempty"`
+}
+
+// FileStamp records the content of a file as the model last knew it.
+type FileStamp struct {
+	Path    string `json:"path"` // absolute, symlinks resolved
+	Hash    string `json:"hash"`
+	Changed bool   `json:"changed,omitempty"`
+}
+
+// Answer returns the result message of the call.
+func (c Call) Answer(outcome Outcome, text string) *Message {
+	return &Message{Role: Tool, Text: text, Result: &Result{Start: Start{CallID: c.ID, Name: c.Name}, Outcome: outcome}}
+}

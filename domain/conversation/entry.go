@@ -1,0 +1,46 @@
+package conversation
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Conversation names a chain of entries.
+type Conversation struct {
+	ID      string    `json:"id"`
+	Dir     string    `json:"dir"`
+	Title   string    `json:"title"`
+	Created time.Time `json:"created"`
+	Updated time.Time `json:"updated"`
+}
+
+// Entry is one immutable record. It holds one of Message, Setup, Started,
+// Compaction, Record and Damaged.
+type Entry struct {
+	// ID is given by the store, and grows along a conversation.
+	ID int64     `json:"id,omitempty"`
+	At time.Time `json:"at"`
+
+	Message *Message `json:"message,omitempty"`
+	// Facts are the sections of the system prompt that Message updates.
+	Facts      []Section   `json:"facts,omitempty"`
+	Setup      *Setup      `json:"setup,omitempty"`
+	Started    []Start     `json:"started,omitempty"`
+	Compaction *Compaction `json:"compaction,omitempty"`
+	Record     *Record     `json:"record,omitempty"`
+	// Damaged says why the store could not decode this entry.
+	Damaged string `json:"damaged,omitempty"`
+}
+
+// Compaction replaces older messages, in requests only, with a summary.
+type Compaction struct {
+	Summary *Message `json:"summary"`
+	// KeepFrom is the first entry whose message stays; zero keeps none.
+	KeepFrom int64 `json:"keep_from,omitempty"`
+}
+
+// Record is an extension's own data. The model never sees it.
+type Record struct {
+	Kind string          `json:"kind"`
+	Data json.RawMessage `json:"data"`
+}

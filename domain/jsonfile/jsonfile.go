@@ -1,0 +1,45 @@
+// Package jsonfile decodes the JSON files that people write by hand.
+package jsonfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+)
+
+// Error is a fault in a file, with the line to look at.
+type Error struct {
+	Path   string
+	Line   int
+	Reason string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("%s, line %d: %s", e.Path, e.Line, e.Reason)
+}
+
+// Decode reads data into target. A byte order mark is ignored, and a blank file
+// leaves target as it is. The error is an *Error.
+func Decode(path string, data []byte, target any) error {
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil
+	}
+	err := json.Unmarshal(data, target)
+	if err == nil {
+		return nil
+	}
+	offset, reason := int64(0), err.Error()
+	if bytes.IndexByte(data, 0) >= 0 {
+		reason = "it is not UTF-8 text; save it as UTF-8"
+	} else if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		offset = syntax.Offset - 1
+	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		offset, reason = wrong.Offset-1, "a JSON "+wrong.Value+" does not belong here"
+		if wrong.Field != "" {
+			reason = fmt.Sprintf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
+		}
+	}
+	return &Error{Path: path, Line: 1 + bytes.Count(data[:max(offset, 0)], []byte("\n")), Reason: reason}
+}

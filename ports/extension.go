@@ -1,0 +1,122 @@
+package ports
+
+import (
+	"context"
+
+	"mirror/domain/approval"
+	"mirror/domain/conversation"
+	"mirror/domain/setting"
+)
+
+// Extension is how every feature enters mirror. Switching it off removes all that
+// it contributes. One value serves every workspace. Any field but Name may be
+// empty, and building one does no I/O.
+//
+// Hooks marked "in order" run on the workspace's own goroutine and hold up its
+// turn. Only they, and commands without WhileBusy, may call Append and Open.
+type Extension struct {
+	Name        string
+	Description string
+	// Required keeps it out of /extensions.
+	Required     bool
+	OffByDefault bool
+
+	Commands   []Command
+	Keys       []KeyBinding
+	Completers []Completer
+	Settings   []setting.Field
+	// Tools and Sections are read before each turn.
+	Tools    func(Workspace) []Tool
+	Sections func(context.Context, Workspace) ([]conversation.Section, error)
+	// Readable lists folders outside the workspace that tools may read unasked.
+	Readable func(Workspace) []string
+
+	// Configure runs before the workspace is ready, and after each change of the
+	// settings. It must be quick. An error at the start stops mirror.
+	Configure func(context.Context, Workspace) error
+	// Start runs on its own goroutine once the workspace is ready or the extension
+	// is switched on. Its context ends when either goes away.
+	Start func(context.Context, Workspace)
+	// Observe sees each event of the workspace as it is sent, on the sender's
+	// goroutine. It must not wait, and never sees an event that it sends itself.
+	Observe func(Workspace, Event)
+
+	// Prompt may add to a prompt before it is stored. In order.
+	Prompt func(context.Context, Workspace, *conversation.Message) error
+	// BeforeRequest runs before each request of a turn. In order.
+	BeforeRequest func(context.Context, Workspace) error
+	// Reply may change a reply before it is stored. In order.
+	Reply func(Workspace, *conversation.Message)
+	// Recover may mend the cause of a request's final failure, and reports
+	// whether to try again. In order.
+	Recover func(ctx context.Context, w Workspace, failure error) (bool, error)
+}
+
+// CommandInfo describes a slash command.
+type CommandInfo struct {
+	Name    string
+	Aliases []string
+	// Usage hints at the arguments, such as "[effort]". Empty takes none.
+	Usage   string
+	Summary string
+	// Group is its heading in /help.
+	Group string
+	// Hidden keeps it out of /help and the palette.
+	Hidden bool
+}
+
+// Command is a slash command. Its error is shown to the user.
+type Command struct {
+	CommandInfo
+	// Prefix, such as "!", also runs it for any line that starts so.
+	Prefix string
+	// WhileBusy lets it run beside a turn. Other commands wait for the turn's end.
+	WhileBusy bool
+	// Early lets it run before the workspace is ready.
+	Early bool
+	Run   func(ctx context.Context, w Workspace, args string) error
+}
+
+// KeyBinding makes a key, such as "ctrl+p" or "alt+t", run a command.
+type KeyBinding struct {
+	Key           string
+	Command, Args string
+	Summary       string
+}
+
+// Completer suggests text for the composer.
+type Completer struct {
+	Name string
+	// Trigger, if set, opens it at the start of a word.
+	Trigger string
+	Suggest func(ctx context.Context, w Workspace, query string) ([]Choice, error)
+}
+
+// Tool is something that the model can call. Tools never ask for approval
+// themselves: they say what they would do, and the gate decides.
+type Tool struct {
+	conversation.ToolSpec
+	// Concurrent lets it overlap with other such calls. It must change nothing.
+	Concurrent bool
+	// Prepare checks the arguments. It runs before approval, so it changes nothing,
+	// and its error, which goes to the model, reveals nothing that needs approval.
+	Prepare func(ctx context.Context, w Workspace, arguments string) (Plan, error)
+}
+
+// Plan is a call that is ready to run.
+type Plan struct {
+	Action  approval.Action
+	Preview Preview
+	// Run does the work and may report progress, which the model does not get. It
+	// returns soon after ctx ends, with what it has. An error fails the call, not the turn.
+	Run func(ctx context.Context, progress func(string)) (Output, error)
+}
+
+// Output is the result of a call.
+type Output struct {
+	Text   string
+	Failed bool
+	Images []conversation.Image
+	Diff   string
+	Files  []conversation.FileStamp
+}

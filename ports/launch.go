@@ -1,0 +1,43 @@
+package ports
+
+import "mirror/domain/setting"
+
+// Launch is what the command line asked for. A zero field was not given.
+type Launch struct {
+	Version string
+	// Dir is the working directory: absolute, symlinks resolved.
+	Dir string
+	// Interactive means that a person can answer questions.
+	Interactive bool
+	// Errand means that one command runs and no conversation starts, as in "mirror list".
+	Errand bool
+
+	API, Model, BaseURL, APIKey string
+	// DefaultEffort yields to a workspace's saved effort; Effort does not.
+	DefaultEffort, Effort string
+	ContextWindow         int
+	MaxTokens             int
+	MaxIterations         int
+	CompactionModel       string
+	CompactionThreshold   int
+	ApprovalMode          string
+
+	Continue       bool
+	ConversationID string
+	// AllowForeign resumes a conversation from another directory without asking.
+	AllowForeign bool
+
+	// SystemPrompt replaces the built-in prompt, and AppendSystemPrompt follows it.
+	SystemPrompt, AppendSystemPrompt string
+	// Overrides are the settings that flags set for this launch.
+	Overrides setting.Values
+
+	Paths Paths
+}
+
+// Paths are where mirror keeps its files. All are absolute.
+type Paths struct {
+	// Home is the user's, and Mirror is ~/.mirror.
+	Home, Mirror   string
+	StateDB, CLIDB string
+}
