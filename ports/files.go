@@ -1,18 +1,27 @@
 package ports
 
 import (
+	"errors"
 	"io/fs"
+)
+
+// The ways in which Files refuses a file that exists.
+var (
+	ErrNotRegular = errors.New("not a regular file")
+	ErrTooLarge   = errors.New("the file is too large")
 )
 
 // Files is the file system. Paths are absolute. Errors wrap fs.ErrNotExist and
 // fs.ErrPermission where those apply.
 type Files interface {
-	// Read returns a regular file's content. It refuses one larger than limit bytes.
+	// Read returns a regular file's content. It fails with ErrTooLarge past limit
+	// bytes, and at once with ErrNotRegular for a folder, pipe or device.
 	Read(path string, limit int64) ([]byte, error)
 	// Write replaces a file's content, wholly or not at all, and keeps all else
-	// about it. It follows symlinks. A new file gets perm, and its missing parents
-	// are created: private ones if perm is private.
+	// about it. It follows symlinks and refuses a read-only file. A new file gets
+	// perm, and its missing parents are created: private ones if perm is private.
 	Write(path string, data []byte, perm fs.FileMode) error
+	// Remove deletes a file, a symlink itself or an empty folder.
 	Remove(path string) error
 	// Stat follows symlinks.
 	Stat(path string) (fs.FileInfo, error)

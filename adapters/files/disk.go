@@ -1,0 +1,94 @@
+// Package files is the real file system.
+package files
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"mirror/ports"
+)
+
+// Disk implements ports.Files.
+type Disk struct{}
+
+// New returns the real file system.
+func New() *Disk { return &Disk{} }
+
+// Read implements ports.Files.
+func (*Disk) Read(path string, limit int64) ([]byte, error) {
+	// Merely opening a device can have effects, so look first.
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: ports.ErrNotRegular}
+	}
+	if info.Size() > limit {
+		return nil, tooLarge(path, limit)
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	// The size is only a hint: files grow, and those in /proc report none.
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := content.ReadFrom(io.LimitReader(file, max(limit, limit+1))); err != nil {
+		return nil, err
+	}
+	if int64(content.Len()) > limit {
+		return nil, tooLarge(path, limit)
+	}
+	return content.Bytes(), nil
+}
+
+func tooLarge(path string, limit int64) error {
+	return fmt.Errorf("read %s: %w (over %d bytes)", path, ports.ErrTooLarge, limit)
+}
+
+// Remove implements ports.Files.
+func (*Disk) Remove(path string) error { return os.Remove(path) }
+
+// Stat implements ports.Files.
+func (*Disk) Stat(path string) (fs.FileInfo, error) { return os.Stat(path) }
+
+// ReadDir implements ports.Files.
+func (*Disk) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
+
+// Resolve implements ports.Files.
+func (*Disk) Resolve(path string) (string, error) {
+	const maxLinks = 40
+	return resolve(path, maxLinks)
+}
+
+// resolve never cleans a path before following it: "link/.." is the parent of
+// the link's target.
+func resolve(path string, links int) (string, error) {
+	resolved, err := filepath.EvalSymlinks(path)
+	dir, name := filepath.Split(strings.TrimRight(path, string(filepath.Separator)))
+	if !errors.Is(err, fs.ErrNotExist) || dir == "" {
+		return resolved, err
+	}
+	if dir, err = resolve(dir, links); err != nil {
+		return "", err
+	}
+	resolved = filepath.Join(dir, name)
+	target, _ := os.Readlink(resolved)
+	switch {
+	case target == "":
+		return resolved, nil
+	case links == 0:
+		return "", &fs.PathError{Op: "resolve", Path: path, Err: syscall.ELOOP}
+	case !filepath.IsAbs(target):
+		target = dir + string(filepath.Separator) + target
+	}
+	return resolve(target, links-1)
+}
