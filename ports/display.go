@@ -1,5 +1,7 @@
 package ports
 
+import "mirror/domain/keymap"
+
 // Appearance is how the user wants the screen. It is sent before the workspace is
 // ready and on each change. The zero value is what a front end starts with.
 type Appearance struct {
@@ -15,6 +17,10 @@ type Appearance struct {
 	// FlushScrollback erases the terminal's saved lines at each redraw.
 	FlushScrollback bool
 }
+
+// Keymap is the keys in force, sent with Appearance. A front end starts with
+// keymap.Default. These keys win over those of extensions.
+type Keymap struct{ Keys keymap.Keymap }
 
 // View is a level of detail in the transcript.
 type View string
@@ -39,6 +45,7 @@ type Copy struct{ Text string }
 type Edit struct{ Path string }
 
 func (Appearance) event() {}
+func (Keymap) event()     {}
 func (SetView) event()    {}
 func (Clear) event()      {}
 func (Copy) event()       {}
