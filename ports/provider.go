@@ -2,6 +2,7 @@ package ports
 
 import (
 	"context"
+	"time"
 
 	"mirror/domain/conversation"
 	"mirror/domain/model"
@@ -37,4 +38,56 @@ type ModelRequest struct {
 	Setup    *conversation.Setup
 	// Messages may come from any mix of models. Every call has its result.
 	Messages []*conversation.Message
+}
+
+// Puller downloads models into an Ollama server.
+type Puller interface {
+	// Pull returns once the endpoint serves the model, and calls progress on the
+	// way. It fails with ctx's error or a *model.Failure, whose kind is
+	// UnknownModel if the registry has no such model.
+	Pull(ctx context.Context, endpoint model.Endpoint, id string, progress func(PullProgress)) error
+}
+
+// PullProgress is the state of a download. Total is zero while nothing is counted.
+type PullProgress struct {
+	Status           string
+	Completed, Total int64
+}
+
+// ChatGPT is the sign-in to a ChatGPT plan, which mirror shares with Codex.
+type ChatGPT interface {
+	// Account reads the saved sign-in, without the network. Having none is no error.
+	Account() (ChatGPTAccount, error)
+	// SignIn calls show with the address to open in a browser, waits for the
+	// browser to come back, and saves the sign-in. Where the browser is on another
+	// machine, the address that it ends at may be sent on pasted instead. It ends
+	// with ctx.
+	SignIn(ctx context.Context, show func(url string), pasted <-chan string) (ChatGPTAccount, error)
+	// Quota asks the endpoint how much of the plan is used. It fails with a
+	// *model.Failure, whose kind is Unauthorized without a sign-in.
+	Quota(context.Context, model.Endpoint) (PlanQuota, error)
+}
+
+// ChatGPTAccount is the state of the sign-in.
+type ChatGPTAccount struct {
+	SignedIn    bool
+	Email, Plan string
+	// Path is the file that holds, or would hold, the sign-in.
+	Path string
+}
+
+// PlanQuota is how much of a plan is used.
+type PlanQuota struct {
+	Plan string
+	// Windows are ordered from the shortest.
+	Windows []QuotaWindow
+	// Credits is the balance, "unlimited", or empty where there are none.
+	Credits string
+}
+
+// QuotaWindow is one rolling limit.
+type QuotaWindow struct {
+	Length      time.Duration
+	UsedPercent float64
+	Resets      time.Time
 }
