@@ -1,0 +1,110 @@
+package outputstyle
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"mirror/ports"
+)
+
+const (
+	defaultName = "default"
+	folderName  = "output-styles"
+	maxFileSize = 64 << 10
+)
+
+//go:embed presets/*.md
+var presets embed.FS
+
+type style struct {
+	name, description, text string
+	// group says where it comes from.
+	group string
+}
+
+// library finds the styles. A project's replaces the user's of the same name,
+// and that replaces a preset.
+func (s *styles) library(w ports.Workspace) []style {
+	all := []style{{name: defaultName, description: "mirror's own voice", group: "Presets"}}
+	add := func(group, folder string, entries []fs.DirEntry, read func(string) ([]byte, error)) {
+		for _, entry := range entries {
+			name, isStyle := strings.CutSuffix(strings.ToLower(entry.Name()), ".md")
+			if !isStyle || name == defaultName || strings.HasPrefix(name, ".") {
+				continue
+			}
+			path := folder + "/" + entry.Name()
+			found := style{name: name, group: group}
+			data, err := read(path)
+			if err == nil {
+				err = found.parse(path, data)
+			}
+			if err != nil {
+				s.warnOnce(w, err.Error()+". The style is ignored.")
+				continue
+			}
+			all = append(slices.DeleteFunc(all, func(earlier style) bool { return earlier.name == name }), found)
+		}
+	}
+	list := func(folder string) []fs.DirEntry {
+		entries, err := s.files.ReadDir(folder)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			s.warnOnce(w, err.Error()+". Its styles are ignored.")
+		}
+		return entries
+	}
+	bundled, _ := presets.ReadDir("presets")
+	add("Presets", "presets", bundled, presets.ReadFile)
+
+	users, projects := filepath.Join(s.launch.Paths.Mirror, folderName), filepath.Join(w.Dir(), ".mirror", folderName)
+	add("Yours", users, list(users), func(path string) ([]byte, error) { return s.files.Read(path, maxFileSize) })
+	if w.Trusted() && projects != users {
+		add("This project", projects, list(projects), func(path string) ([]byte, error) { return s.readInside(w.Dir(), path) })
+	}
+	return all
+}
+
+// readInside keeps a project from sending some other file to the model by way of a link.
+func (s *styles) readInside(dir, path string) ([]byte, error) {
+	target, err := s.files.Resolve(path)
+	if err != nil {
+		return nil, err
+	}
+	if relative, err := filepath.Rel(dir, target); err != nil || !filepath.IsLocal(relative) {
+		return nil, fmt.Errorf("%s links to a file outside the project", path)
+	}
+	return s.files.Read(target, maxFileSize)
+}
+
+// parse reads Markdown with optional front matter, of which only the description counts.
+func (s *style) parse(path string, data []byte) error {
+	fault := func(index int, reason string) error { return fmt.Errorf("%s, line %d: %s", path, index+1, reason) }
+	lines := strings.Split(strings.ReplaceAll(string(bytes.TrimPrefix(data, []byte("\uFEFF"))), "\r\n", "\n"), "\n")
+	if at := slices.IndexFunc(lines, func(l string) bool { return !utf8.ValidString(l) || strings.Contains(l, "\x00") }); at >= 0 {
+		return fault(at, "it is not UTF-8 text; save it as UTF-8")
+	}
+	isFence := func(line string) bool { return strings.TrimSpace(line) == "---" }
+	body := max(slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" }), 0)
+	if isFence(lines[body]) {
+		size := slices.IndexFunc(lines[body+1:], isFence)
+		if size < 0 {
+			return fault(body, "the front matter that starts here has no closing ---")
+		}
+		for _, line := range lines[body+1:][:size] {
+			if key, value, _ := strings.Cut(line, ":"); strings.EqualFold(strings.TrimSpace(key), "description") {
+				s.description = strings.Trim(value, " \t\"'>|")
+			}
+		}
+		body += size + 2
+	}
+	if s.text = strings.TrimSpace(strings.Join(lines[body:], "\n")); s.text == "" {
+		return fault(body, "it has no instructions")
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package settings
+
+import (
+	"context"
+
+	"mirror/domain/setting"
+	"mirror/ports"
+)
+
+const (
+	modelsTitle          = "Models"
+	disabledModels names = "disabled_models"
+	// refreshRow has a space, which no model's ID has.
+	refreshRow = "Refresh the list"
+)
+
+// modelsTab chooses the models that /model offers.
+type modelsTab struct {
+	listed bool
+	rows   []ports.Choice
+	// drafts says of each changed model whether it is now off.
+	drafts map[string]bool
+}
+
+func (f *form) listModels(ctx context.Context, refresh bool) {
+	rows, err := f.catalog(ctx, f.w, refresh)
+	f.models.rows, f.models.listed = rows, true
+	if err != nil {
+		f.remark = err.Error()
+	}
+}
+
+func (f *form) refreshModels(ctx context.Context) (bool, error) {
+	f.w.SetActivity(ports.Activity{Text: "Asking the providers for their models"})
+	defer f.w.SetActivity(ports.Activity{})
+	f.remark = "The list is up to date."
+	f.listModels(ctx, true)
+	return false, ctx.Err()
+}
+
+func (f *form) modelRows(ctx context.Context) []ports.Choice {
+	if !f.models.listed {
+		f.listModels(ctx, false)
+	}
+	rows := []ports.Choice{{Value: refreshRow, Detail: "Ask the providers; /model offers the models that are on"}}
+	for _, model := range f.models.rows {
+		row := ports.Choice{Value: model.Value, Label: model.Label, Group: model.Group, Detail: spell(!f.modelOff(model.Value))}
+		if _, drafted := f.models.drafts[model.Value]; drafted {
+			row.Detail += " *"
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func (f *form) modelOff(id string) bool {
+	if off, drafted := f.models.drafts[id]; drafted {
+		return off
+	}
+	return disabledModels.has(f.saved[setting.User], id)
+}
+
+func (f *form) draftModel(id string, off bool) {
+	delete(f.models.drafts, id)
+	if off != f.modelOff(id) {
+		f.models.drafts[id] = off
+	}
+}
