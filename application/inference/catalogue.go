@@ -1,0 +1,180 @@
+package inference
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"mirror/domain/model"
+	"mirror/domain/setting"
+	"mirror/ports"
+)
+
+// DisabledModels is the setting that keeps models out of /model. Its items are
+// the Values of Catalogue.
+func DisabledModels() setting.Field {
+	return setting.Field{
+		Key: "disabled_models", Kind: setting.List, Project: true,
+		Help: "Models that /model leaves out, as provider/model. --model still takes them.",
+	}
+}
+
+// offer is a model that the user can choose.
+type offer struct {
+	ports.Choice
+	selection model.Selection
+}
+
+// Catalogue returns every model within reach, local ones first, as last listed.
+// It never touches the network. Checked marks those that are not disabled.
+func (m *Models) Catalogue(w ports.Workspace) []ports.Choice {
+	disabled := disabledIn(w)
+	var choices []ports.Choice
+	for _, offer := range m.offers(w) {
+		offer.Checked = !disabled[offer.Value]
+		choices = append(choices, offer.Choice)
+	}
+	return choices
+}
+
+// Refresh asks every server within reach for its models, and returns a line for
+// each that did not answer.
+func (m *Models) Refresh(ctx context.Context, w ports.Workspace) (faults []string) {
+	servers := m.servers(w, m.readModels())
+	lists := make([]*listing, len(servers))
+	var group sync.WaitGroup
+	for i, at := range servers {
+		group.Go(func() { lists[i] = m.fetch(ctx, w, at, userPatience) })
+	}
+	group.Wait()
+	for i, at := range servers {
+		if lists[i].failure != nil && !m.isGuess(at) {
+			faults = append(faults, at.label()+": "+lists[i].failure.Error())
+		}
+	}
+	return faults
+}
+
+func disabledIn(w ports.Workspace) map[string]bool {
+	disabled := map[string]bool{}
+	for _, name := range setting.Get[[]string](w.Settings(), DisabledModels()) {
+		disabled[strings.TrimSpace(name)] = true
+	}
+	return disabled
+}
+
+// isGuess reports whether a server is only the port where such a server usually is.
+func (m *Models) isGuess(at server) bool {
+	service := at.service()
+	return service.Local && at.baseURL == "" && m.ports.Env.Get(service.BaseURLVar) == ""
+}
+
+// vendorsSetUp returns the remote services that the user has a key, a sign-in or an address for.
+func (m *Models) vendorsSetUp(w ports.Workspace) []server {
+	var ready []server
+	for _, service := range model.Services() {
+		if at := (server{api: service.Name}); !service.Local && !isGeneric(service) && m.lacks(w, at) == nil {
+			ready = append(ready, at)
+		}
+	}
+	return ready
+}
+
+// lacks says what keeps a server from being used, if anything.
+func (m *Models) lacks(w ports.Workspace, at server) error {
+	if _, err := m.access(w, at); err != nil || at.api != codex {
+		return err
+	}
+	account, err := m.ports.ChatGPT.Account()
+	if err == nil && !account.SignedIn {
+		return errNoSignIn
+	}
+	return err
+}
+
+// servers returns all that may be asked for their models, the user's own first.
+func (m *Models) servers(w ports.Workspace, file modelsFile) []server {
+	named := []server{serverOf(w.Status().Model)}
+	m.mu.Lock()
+	named = append(named, *cmp.Or(m.launched, &named[0]))
+	m.mu.Unlock()
+	for _, entry := range file.entries {
+		named = append(named, entry.server())
+	}
+	for _, service := range model.Services() {
+		if service.Local {
+			named = append(named, server{api: service.Name})
+		}
+	}
+	var own, remote []server
+	seen := map[string]bool{}
+	for _, at := range append(named, m.vendorsSetUp(w)...) {
+		address, _ := m.address(at)
+		// A usual port that the user has named under another provider is listed once.
+		if seen[at.api+address] || m.isGuess(at) && seen[address] || m.lacks(w, at) != nil {
+			continue
+		}
+		seen[at.api+address], seen[address] = true, true
+		if m.isOwn(at) {
+			own = append(own, at)
+		} else {
+			remote = append(remote, at)
+		}
+	}
+	return append(own, remote...)
+}
+
+// offers lists the models of the user's own servers, of models.json, and of remote services.
+func (m *Models) offers(w ports.Workspace) []offer {
+	file := m.readModels()
+	var own, listed, remote []offer
+	seen := map[string]bool{}
+	for _, entry := range file.entries {
+		row := newOffer(entry.server(), model.Info{ID: entry.ID})
+		row.Label, row.Group, row.Detail = entry.Label, "models.json", cmp.Or(entry.Description, entry.server().label())
+		if !seen[row.Value] {
+			seen[row.Value], listed = true, append(listed, row)
+		}
+	}
+	for _, at := range m.servers(w, file) {
+		list, into := m.cached(at), &remote
+		models := list.Models
+		if m.isOwn(at) {
+			into = &own
+		}
+		if list.failure != nil && at.service().Local {
+			models = nil // it is not running
+		} else if len(models) == 0 {
+			models = model.Offered(at.api)
+		}
+		if current := w.Status().Model; serverOf(current) == at && current.ID != "" {
+			if _, found := (&listing{Models: models}).find(current.ID); !found {
+				models = slices.Concat([]model.Info{{ID: current.ID}}, models)
+			}
+		}
+		for _, info := range models {
+			if row := newOffer(at, info); !seen[row.Value] {
+				seen[row.Value], *into = true, append(*into, row)
+			}
+		}
+	}
+	return slices.Concat(own, listed, remote)
+}
+
+func newOffer(at server, info model.Info) offer {
+	selection := at.selection(info.ID)
+	name := nameOf(selection)
+	if at.baseURL != "" {
+		name += " at " + at.baseURL
+	}
+	var details []string
+	if info.Window > 0 {
+		details = append(details, model.Count(info.Window)+" context")
+	}
+	if info.Price != nil {
+		details = append(details, info.Price.String())
+	}
+	return offer{ports.Choice{Value: name, Label: info.ID, Group: at.label(), Detail: strings.Join(details, " · "), Preview: name}, selection}
+}

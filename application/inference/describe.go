@@ -1,0 +1,84 @@
+package inference
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"mirror/application/table"
+	"mirror/domain/model"
+	"mirror/ports"
+)
+
+// listCommand prints every model within reach under the name that --model takes.
+func (m *Models) listCommand(ctx context.Context, w ports.Workspace, _ string) error {
+	for _, fault := range m.Refresh(ctx, w) {
+		warn(w, fault)
+	}
+	var rows [][]string
+	for _, offer := range m.offers(w) {
+		rows = append(rows, []string{offer.Value, offer.Detail})
+	}
+	if len(rows) == 0 {
+		return errors.New("no model is within reach: set a provider's key, such as REFLECTION_API_KEY, or start Ollama, llama.cpp or vLLM")
+	}
+	tell(w, table.Align(rows))
+	return nil
+}
+
+func (m *Models) infoCommand(ctx context.Context, w ports.Workspace, args string) error {
+	selection := w.Status().Model
+	if name := strings.TrimSpace(args); name != "" {
+		var err error
+		if selection, err = m.named(ctx, w, name, m.readModels()); err != nil {
+			return err
+		}
+	}
+	at := serverOf(selection)
+	if selection.ID == "" {
+		return fmt.Errorf("name one of its models: /model-info %s/<model>", prefix(at.service()))
+	}
+	list := m.current(ctx, w, at)
+	listed, isListed := list.find(selection.ID)
+	info := m.cachedInfo(selection)
+	address, _ := m.address(at)
+
+	window := model.Count(info.Window) + " tokens"
+	if m.launch.ContextWindow == info.Window {
+		window += " (--context-window)"
+	} else if listed.Window == 0 && info.Window == model.Known(at.api, info.ID).Window {
+		window += " (built-in figure)"
+	}
+	output, efforts, images, price := "unknown", "unknown", "sent", "unknown"
+	if info.MaxOutput > 0 {
+		output = model.Count(info.MaxOutput) + " tokens"
+	}
+	if info.NoReasoning {
+		efforts = "not taken"
+	} else if len(info.Efforts) > 0 {
+		efforts = strings.Trim(fmt.Sprint(info.Efforts), "[]")
+	}
+	if info.TextOnly {
+		images = "not taken"
+	}
+	if known := m.Price(w, selection); known != nil {
+		price = known.String() + " per million tokens, in/out"
+	}
+	tell(w, table.Align([][]string{
+		{"Model", nameOf(selection)}, {"Provider", at.service().Label + ", " + origin(address)},
+		{"Context", window}, {"Output", output}, {"Efforts", efforts}, {"Images", images}, {"Price", price},
+	}))
+	if !isListed && len(list.Models) > 0 {
+		warn(w, notListed(selection, list))
+	}
+	return nil
+}
+
+func notListed(selection model.Selection, list *listing) string {
+	text := fmt.Sprintf("%s does not list %q. ", serverOf(selection).label(), selection.ID)
+	if near := nearest(selection.ID, list.ids()); len(near) > 0 {
+		return text + didYouMean(near)
+	}
+	return text + "It has " + strings.Join(list.ids()[:min(len(list.Models), 5)], ", ") + "; `mirror list` shows all."
+}

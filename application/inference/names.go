@@ -1,0 +1,130 @@
+package inference
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"mirror/domain/model"
+)
+
+// newServer checks a provider's name and an address, either of which may be empty.
+func newServer(api, baseURL string) (server, error) {
+	baseURL = strings.TrimRight(strings.TrimSpace(baseURL), "/")
+	if api == "" {
+		api = reflection
+		if baseURL != "" {
+			api = chatCompletions
+		}
+	}
+	service, err := findService(api)
+	if err != nil {
+		return server{}, err
+	}
+	switch {
+	case baseURL == "" || baseURL == service.BaseURL && service.Name == reflection:
+		return server{api: service.Name}, nil
+	case service.Name == reflection:
+		return server{}, errors.New("reflection takes no base URL: for another server, use the provider " + chatCompletions)
+	}
+	return server{service.Name, baseURL}, checkURL(baseURL)
+}
+
+func findService(name string) (model.Service, error) {
+	service, found := model.FindService(name)
+	if found {
+		return service, nil
+	}
+	if near := nearest(name, serviceNames()); len(near) > 0 {
+		return service, fmt.Errorf("there is no provider %q. %s", name, didYouMean(near))
+	}
+	var all []string
+	for _, service := range model.Services() {
+		all = append(all, service.Name)
+	}
+	return service, fmt.Errorf("there is no provider %q: use one of %s", name, strings.Join(all, ", "))
+}
+
+func serviceNames() []string {
+	var names []string
+	for _, service := range model.Services() {
+		names = append(append(names, service.Name), service.Aliases...)
+	}
+	return names
+}
+
+// prefix is the shortest way to write a service before the slash of provider/model.
+func prefix(service model.Service) string {
+	for _, alias := range service.Aliases {
+		if strings.HasPrefix(service.Name, alias+"-") {
+			return alias
+		}
+	}
+	return service.Name
+}
+
+// nameOf is what /model and --model take for a model at its service's own address.
+func nameOf(s model.Selection) string {
+	if s.BaseURL != "" {
+		return s.ID
+	}
+	return prefix(serverOf(s).service()) + "/" + s.ID
+}
+
+// resolve reads a name as a user writes it: an entry of models.json, a provider,
+// provider/model, or else a model of the current provider. The ID is empty for a
+// provider that has no default model.
+func resolve(name string, current model.Selection, file modelsFile) (model.Selection, error) {
+	if entry, listed := file.find(name, current.API); listed {
+		return entry.server().selection(entry.ID), nil
+	}
+	here := serverOf(current)
+	if name == current.ID {
+		return here.selection(name), nil
+	}
+	head, id, qualified := strings.Cut(name, "/")
+	service, isService := model.FindService(head)
+	switch {
+	case isService && id == "":
+		return server{api: service.Name}.selection(service.DefaultModel), nil
+	case file.hides(name):
+		return model.Selection{}, fmt.Errorf("cannot tell where %q runs until this is fixed: %w", name, file.fault)
+	case isService:
+		return server{api: service.Name}.selection(id), nil
+	case here.api != reflection:
+		return here.selection(name), nil
+	case qualified:
+		// Reflection's own IDs have no slash, so this was meant for another provider.
+		_, err := findService(head)
+		return model.Selection{}, err
+	}
+	for _, other := range model.Services() {
+		if other.Name != reflection && slices.ContainsFunc(model.Offered(other.Name), func(i model.Info) bool { return i.ID == name }) {
+			return model.Selection{}, fmt.Errorf("%q is not one of Reflection's models. %s", name, didYouMean([]string{prefix(other) + "/" + name}))
+		}
+	}
+	return here.selection(name), nil
+}
+
+// nearest returns up to three names that look like name, the most alike first.
+func nearest(name string, names []string) []string {
+	name = strings.ToLower(name)
+	distances := map[string]int{}
+	var near []string
+	for _, candidate := range names {
+		lower := strings.ToLower(candidate)
+		distance := levenshtein.ComputeDistance(name, lower)
+		if _, seen := distances[candidate]; !seen && (distance <= max(2, len(name)/3) || strings.Contains(lower, name)) {
+			distances[candidate] = distance
+			near = append(near, candidate)
+		}
+	}
+	slices.SortStableFunc(near, func(a, b string) int { return cmp.Compare(distances[a], distances[b]) })
+	return near[:min(len(near), 3)]
+}
+
+func didYouMean(names []string) string { return "Did you mean " + strings.Join(names, " or ") + "?" }

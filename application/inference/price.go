@@ -1,0 +1,57 @@
+package inference
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"mirror/domain/model"
+	"mirror/domain/setting"
+	"mirror/ports"
+)
+
+func pricingSetting() setting.Field {
+	return setting.Field{
+		Key: "pricing", Kind: setting.Object,
+		Help: `Prices in US dollars per million tokens, by model or provider/model: {"input", "output", "cache_read", "cache_write"}.`,
+	}
+}
+
+// Price returns a model's price: the user's own figure, or else what the provider
+// last listed or is built in. It is nil if unknown, and never touches the network.
+func (m *Models) Price(w ports.Workspace, selection model.Selection) *model.Price {
+	prices := setting.Get[map[string]any](w.Settings(), pricingSetting())
+	service := serverOf(selection).service()
+	names := []string{selection.API + "/" + selection.ID}
+	for _, alias := range service.Aliases {
+		names = append(names, alias+"/"+selection.ID)
+	}
+	for _, name := range append(names, selection.ID) {
+		if price, err := decodePrice(prices[name]); err == nil {
+			return price
+		}
+	}
+	return m.cachedInfo(selection).Price
+}
+
+// checkPricing warns of the prices that cannot be used.
+func checkPricing(_ context.Context, w ports.Workspace) error {
+	for name, value := range setting.Get[map[string]any](w.Settings(), pricingSetting()) {
+		if _, err := decodePrice(value); err != nil {
+			warn(w, fmt.Sprintf(`The "pricing" of %q is ignored: %v.`, name, err))
+		}
+	}
+	return nil
+}
+
+func decodePrice(value any) (*model.Price, error) {
+	data, _ := json.Marshal(value)
+	decoder := json.NewDecoder(strings.NewReader(string(data)))
+	decoder.DisallowUnknownFields()
+	price := model.Price{Input: -1, Output: -1}
+	if decoder.Decode(&price) != nil || min(price.Input, price.Output, price.CacheRead, price.CacheWrite) < 0 {
+		return nil, fmt.Errorf(`write it like {"input": 2, "output": 10, "cache_read": 0.2}, not %s`, data)
+	}
+	return &price, nil
+}

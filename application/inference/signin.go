@@ -1,0 +1,87 @@
+package inference
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+
+	"mirror/ports"
+)
+
+var errNoSignIn = errors.New("there is no ChatGPT sign-in: start mirror and run /login openai-codex")
+
+// signIn takes the user through ChatGPT's sign-in, in their browser.
+func (m *Models) signIn(ctx context.Context, w ports.Workspace) error {
+	if !w.Interactive() {
+		return errNoSignIn
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	pasted := make(chan string)
+	var dialog sync.WaitGroup
+	account, err := m.ports.ChatGPT.SignIn(ctx, func(url string) {
+		tell(w, "Sign in to ChatGPT at this address:\n"+url)
+		if err := m.ports.Desktop.Open(ctx, url); err != nil {
+			warn(w, "Open it yourself, since the browser did not start: "+err.Error())
+		}
+		dialog.Go(func() { cancel(relayPastes(ctx, w, pasted)) })
+	}, pasted)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	cancel(nil)
+	dialog.Wait()
+	if err != nil {
+		return err
+	}
+	m.forgetKeys()
+	tell(w, strings.TrimSpace("Signed in "+account.Email)+". Use the plan with /model openai-codex.")
+	return nil
+}
+
+// relayPastes keeps a dialog open while the browser is awaited, until it is dismissed.
+func relayPastes(ctx context.Context, w ports.Screen, pasted chan<- string) error {
+	for {
+		answer, err := w.Ask(ctx, ports.Question{
+			Kind: ports.Secret, Title: "Waiting for the browser",
+			Detail: "If your browser is on another machine, paste the address that it ends at here.",
+		})
+		if err != nil {
+			return err
+		}
+		if address := strings.TrimSpace(answer.Value); address != "" {
+			select {
+			case pasted <- address:
+			case <-ctx.Done():
+			}
+		}
+	}
+}
+
+// signInAgain replaces a sign-in, which Codex shares, only if the user agrees.
+func (m *Models) signInAgain(ctx context.Context, w ports.Workspace) error {
+	answer, err := w.Ask(ctx, ports.Question{Kind: ports.Confirm, Title: "Sign in again? This also replaces the sign-in of Codex."})
+	if err != nil || answer.Value != ports.Yes {
+		return err
+	}
+	return m.signIn(ctx, w)
+}
+
+// PlanQuota asks how much of the user's ChatGPT plan is used. It returns nil, and
+// asks nobody, where there is no sign-in and the workspace uses another provider.
+func (m *Models) PlanQuota(ctx context.Context, w ports.Workspace) (*ports.PlanQuota, error) {
+	at := serverOf(w.Status().Model)
+	if at.api != codex {
+		if at = (server{api: codex}); m.lacks(w, at) != nil {
+			return nil, nil
+		}
+	}
+	found, err := m.access(w, at)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, userPatience)
+	defer cancel()
+	quota, err := m.ports.ChatGPT.Quota(ctx, found.Endpoint)
+	return &quota, err
+}
