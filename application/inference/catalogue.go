@@ -3,6 +3,8 @@ package inference
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -12,9 +14,8 @@ import (
 	"mirror/ports"
 )
 
-// DisabledModels is the setting that keeps models out of /model. Its items are
-// the Values of Catalogue.
-func DisabledModels() setting.Field {
+// disabledSetting keeps models out of /model. Its items are the Values of Catalog.
+func disabledSetting() setting.Field {
 	return setting.Field{
 		Key: "disabled_models", Kind: setting.List, Project: true,
 		Help: "Models that /model leaves out, as provider/model. --model still takes them.",
@@ -27,21 +28,21 @@ type offer struct {
 	selection model.Selection
 }
 
-// Catalogue returns every model within reach, local ones first, as last listed.
-// It never touches the network. Checked marks those that are not disabled.
-func (m *Models) Catalogue(w ports.Workspace) []ports.Choice {
-	disabled := disabledIn(w)
-	var choices []ports.Choice
+// Catalog returns every model within reach, disabled ones too, local ones first.
+// It touches the network only to refresh. The rows are good even with an error,
+// which names the servers that did not answer.
+func (m *Models) Catalog(ctx context.Context, w ports.Workspace, refresh bool) (choices []ports.Choice, err error) {
+	if refresh {
+		err = m.refresh(ctx, w)
+	}
 	for _, offer := range m.offers(w) {
-		offer.Checked = !disabled[offer.Value]
 		choices = append(choices, offer.Choice)
 	}
-	return choices
+	return choices, err
 }
 
-// Refresh asks every server within reach for its models, and returns a line for
-// each that did not answer.
-func (m *Models) Refresh(ctx context.Context, w ports.Workspace) (faults []string) {
+// refresh asks every server within reach for its models.
+func (m *Models) refresh(ctx context.Context, w ports.Workspace) error {
 	servers := m.servers(w, m.readModels())
 	lists := make([]*listing, len(servers))
 	var group sync.WaitGroup
@@ -49,17 +50,18 @@ func (m *Models) Refresh(ctx context.Context, w ports.Workspace) (faults []strin
 		group.Go(func() { lists[i] = m.fetch(ctx, w, at, userPatience) })
 	}
 	group.Wait()
+	var faults []error
 	for i, at := range servers {
 		if lists[i].failure != nil && !m.isGuess(at) {
-			faults = append(faults, at.label()+": "+lists[i].failure.Error())
+			faults = append(faults, fmt.Errorf("%s: %w", at.label(), lists[i].failure))
 		}
 	}
-	return faults
+	return errors.Join(faults...)
 }
 
 func disabledIn(w ports.Workspace) map[string]bool {
 	disabled := map[string]bool{}
-	for _, name := range setting.Get[[]string](w.Settings(), DisabledModels()) {
+	for _, name := range setting.Get[[]string](w.Settings(), disabledSetting()) {
 		disabled[strings.TrimSpace(name)] = true
 	}
 	return disabled

@@ -7,18 +7,20 @@ import (
 	"strings"
 
 	"mirror/application/table"
+	"mirror/domain/conversation"
 	"mirror/domain/model"
 	"mirror/ports"
 )
 
 // listCommand prints every model within reach under the name that --model takes.
 func (m *Models) listCommand(ctx context.Context, w ports.Workspace, _ string) error {
-	for _, fault := range m.Refresh(ctx, w) {
-		warn(w, fault)
+	choices, err := m.Catalog(ctx, w, true)
+	if err != nil {
+		warn(w, err.Error())
 	}
 	var rows [][]string
-	for _, offer := range m.offers(w) {
-		rows = append(rows, []string{offer.Value, offer.Detail})
+	for _, choice := range choices {
+		rows = append(rows, []string{choice.Value, choice.Detail})
 	}
 	if len(rows) == 0 {
 		return errors.New("no model is within reach: set a provider's key, such as REFLECTION_API_KEY, or start Ollama, llama.cpp or vLLM")
@@ -62,7 +64,7 @@ func (m *Models) infoCommand(ctx context.Context, w ports.Workspace, args string
 	if info.TextOnly {
 		images = "not taken"
 	}
-	if known := m.Price(w, selection); known != nil {
+	if known := m.Price(w, conversation.Origin{API: at.api, Model: info.ID, BaseURL: at.baseURL}); known != nil {
 		price = known.String() + " per million tokens, in/out"
 	}
 	tell(w, table.Align([][]string{

@@ -14,7 +14,7 @@ import (
 func (m *Models) Extension() ports.Extension {
 	return ports.Extension{
 		Name: "inference", Description: "Keys, addresses and limits of models.", Required: true,
-		Settings:  []setting.Field{fastSetting(), pricingSetting(), DisabledModels(), keyHostsSetting()},
+		Settings:  []setting.Field{fastSetting(), pricingSetting(), disabledSetting(), keyHostsSetting()},
 		Commands:  []ports.Command{{CommandInfo: ports.CommandInfo{Name: "list-models", Hidden: true}, Run: m.listCommand}},
 		Configure: checkPricing,
 		Start: func(ctx context.Context, w ports.Workspace) {

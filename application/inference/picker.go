@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"mirror/domain/model"
@@ -32,9 +31,9 @@ func (m *Models) pick(ctx context.Context, w ports.Workspace, api string) error 
 	err := w.Browse(ctx, pickerOf(rows, nil), func(answer ports.Answer) (*ports.Question, error) {
 		switch answer.Key {
 		case refreshKey:
-			faults := m.Refresh(ctx, w)
+			fault := m.refresh(ctx, w)
 			rows = m.rows(w, api)
-			return new(pickerOf(rows, faults)), nil
+			return new(pickerOf(rows, fault)), nil
 		case ports.KeyEnter:
 			chosen = slices.IndexFunc(rows, func(row offer) bool { return row.Value == answer.Value })
 		}
@@ -91,11 +90,14 @@ func (m *Models) rows(w ports.Workspace, api string) []offer {
 	return rows
 }
 
-func pickerOf(rows []offer, faults []string) ports.Question {
+func pickerOf(rows []offer, fault error) ports.Question {
 	question := ports.Question{
-		Kind: ports.Select, Title: "Choose a model", Detail: strings.Join(faults, "\n"),
+		Kind: ports.Select, Title: "Choose a model",
 		Keys: []ports.KeyHint{{Key: refreshKey, Label: "refresh"}},
 		Hint: "name a model, as in --model provider/model (`mirror list` shows them)",
+	}
+	if fault != nil {
+		question.Detail = fault.Error()
 	}
 	for _, row := range rows {
 		question.Choices = append(question.Choices, row.Choice)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"mirror/domain/conversation"
 	"mirror/domain/model"
 	"mirror/domain/setting"
 	"mirror/ports"
@@ -20,7 +21,8 @@ func pricingSetting() setting.Field {
 
 // Price returns a model's price: the user's own figure, or else what the provider
 // last listed or is built in. It is nil if unknown, and never touches the network.
-func (m *Models) Price(w ports.Workspace, selection model.Selection) *model.Price {
+func (m *Models) Price(w ports.Workspace, origin conversation.Origin) *model.Price {
+	selection := model.Selection{API: origin.API, ID: origin.Model, BaseURL: origin.BaseURL}
 	prices := setting.Get[map[string]any](w.Settings(), pricingSetting())
 	service := serverOf(selection).service()
 	names := []string{selection.API + "/" + selection.ID}

@@ -100,6 +100,9 @@ func facts(api string) []fact {
 		}
 	case "nvidia":
 		return []fact{offer("nvidia/nemotron-3-ultra-550b-a55b", nil), noReasoning("*")}
+	case "ollama":
+		// Ollama sets memory aside for whatever window it is told.
+		return []fact{limits("*", 65_536, 0)}
 	case "cloudflare":
 		return []fact{offer("@cf/zai-org/glm-5.3", nil)}
 	}
