@@ -5,7 +5,11 @@
 // the terminal's colour. Whatever a colour says, a glyph or a word says too.
 package theme
 
-import "mirror/ports"
+import (
+	"strings"
+
+	"mirror/ports"
+)
 
 // Reset ends every style.
 const Reset = "\x1b[m"
@@ -28,6 +32,9 @@ func (s Style) With(other Style) Style {
 	}
 	return s + ";" + other
 }
+
+// Colour returns the palette index of a style that is only a colour.
+func (s Style) Colour() string { return strings.TrimPrefix(string(s), "38;5;") }
 
 // Theme is a look. Themes can be compared, to tell whether a redraw is due.
 type Theme struct {

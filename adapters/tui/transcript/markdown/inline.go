@@ -1,0 +1,64 @@
+package markdown
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/glamour/ansi"
+	"github.com/muesli/termenv"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+
+	"mirror/adapters/tui/theme"
+)
+
+// styler renders the markup inside a line. Glamour is set up when a line first has some.
+type styler struct {
+	Options
+	parser  parser.Parser
+	glamour *ansi.ANSIRenderer
+	context ansi.RenderContext
+}
+
+// inline returns a line's text styled, on top of base.
+func (s *styler) inline(source string, base theme.Style) string {
+	if !strings.ContainsAny(source, "*_`~[<&\\@") && !strings.Contains(source, "://") && !strings.Contains(source, "www.") {
+		return base.Render(source)
+	}
+	if s.parser == nil {
+		s.setUp()
+	}
+	safe := rewriter{Options: &s.Options, source: []byte(source)}
+	paragraph := s.parser.Parse(text.NewReader(safe.source)).FirstChild()
+	if paragraph == nil {
+		return base.Render(source)
+	}
+	safe.rewrite(paragraph)
+	var out strings.Builder
+	for node := paragraph.FirstChild(); node != nil; node = node.NextSibling() {
+		if err := s.glamour.NewElement(node, safe.source).Renderer.Render(&out, s.context); err != nil {
+			return base.Render(source)
+		}
+	}
+	styled := strings.ReplaceAll(out.String(), "\x1b[0m", theme.Reset)
+	if base == "" {
+		return styled
+	}
+	var over strings.Builder
+	for run := range strings.SplitSeq(styled, theme.Reset) {
+		over.WriteString(base.Render(run))
+	}
+	return over.String()
+}
+
+func (s *styler) setUp() {
+	options := ansi.Options{ColorProfile: termenv.ANSI256}
+	options.Styles.Strong.Bold = new(true)
+	options.Styles.Emph.Italic = new(true)
+	options.Styles.Strikethrough.CrossedOut = new(true)
+	if colour := s.Theme.Code.Colour(); colour != "" {
+		options.Styles.Code.Color = &colour
+	} else {
+		options.Styles.Code.Prefix, options.Styles.Code.Suffix = "`", "`"
+	}
+	s.parser, s.glamour, s.context = newParser(), ansi.NewRenderer(options), ansi.NewRenderContext(options)
+}
