@@ -43,7 +43,7 @@ func (m *Models) infoCommand(ctx context.Context, w ports.Workspace, args string
 	}
 	list := m.current(ctx, w, at)
 	listed, isListed := list.find(selection.ID)
-	info := m.cachedInfo(selection)
+	info := m.CachedInfo(selection)
 	address, _ := m.address(at)
 
 	window := model.Count(info.Window) + " tokens"

@@ -54,7 +54,7 @@ func (m *Models) nextEffort(ctx context.Context, w ports.Workspace, _ string) er
 	m.stepping.Lock()
 	defer m.stepping.Unlock()
 	selection := w.Status().Model
-	info := m.cachedInfo(selection)
+	info := m.CachedInfo(selection)
 	levels := slices.DeleteFunc(model.Efforts(), func(e model.Effort) bool { return info.Clamp(e) != e })
 	if len(levels) == 0 {
 		tell(w, selection.ID+" takes no reasoning effort.")

@@ -19,16 +19,16 @@ func (m *Models) Info(ctx context.Context, w ports.Workspace, selection model.Se
 	// Ollama refuses an effort for a model that cannot think, and only its list tells.
 	if m.launch.ContextWindow == 0 || serverOf(selection).service().Protocol == model.Ollama {
 		if list := m.current(ctx, w, serverOf(selection)); ctx.Err() != nil || list.failure != nil && !list.live {
-			return m.cachedInfo(selection) // nobody was asked, so the next call may
+			return m.CachedInfo(selection) // nobody was asked, so the next call may
 		}
 	}
-	info = m.cachedInfo(selection)
+	info = m.CachedInfo(selection)
 	keep(m, m.infos, servedOf(selection), info)
 	return info
 }
 
-// cachedInfo is Info without the network.
-func (m *Models) cachedInfo(selection model.Selection) model.Info {
+// CachedInfo is Info without the network.
+func (m *Models) CachedInfo(selection model.Selection) model.Info {
 	list := m.cached(serverOf(selection))
 	info, listed := list.find(selection.ID)
 	if !listed && len(list.Models) == 1 && selection.API != ollama && selection.API != ollamaCloud &&

@@ -34,7 +34,7 @@ func (m *Models) Price(w ports.Workspace, origin conversation.Origin) *model.Pri
 			return price
 		}
 	}
-	return m.cachedInfo(selection).Price
+	return m.CachedInfo(selection).Price
 }
 
 // checkPricing warns of the prices that cannot be used.

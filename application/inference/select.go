@@ -160,7 +160,7 @@ func (m *Models) use(ctx context.Context, w ports.Workspace, selection model.Sel
 	if err != nil {
 		effort, _ = m.launchEffort("") // Select has checked the flags
 	}
-	selection.Effort = m.cachedInfo(selection).Clamp(effort)
+	selection.Effort = m.CachedInfo(selection).Clamp(effort)
 	w.SetModel(selection)
 	tell(w, fmt.Sprintf("Model: %s on %s, effort %s.", selection.ID, serverOf(selection).label(), selection.Effort.Label()))
 

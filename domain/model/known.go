@@ -98,6 +98,8 @@ func facts(api string) []fact {
 			offer("deepseek-flash", nil), offer("deepseek-v4-pro", nil),
 			takes("*flash*", []Effort{EffortNone, EffortLow, EffortHigh, EffortMax}), takes("*", []Effort{EffortNone, EffortHigh, EffortMax}),
 		}
+	case "openrouter":
+		return []fact{offer("anthropic/claude-opus-5.6", nil)}
 	case "nvidia":
 		return []fact{offer("nvidia/nemotron-3-ultra-550b-a55b", nil), noReasoning("*")}
 	case "ollama":
