@@ -1,0 +1,61 @@
+package terminal
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+const tabStop = 8
+
+// Rows is the number of rows that a printed line takes.
+func Rows(line string, width int) int {
+	return max(1, (ansi.StringWidth(expandTabs(line))+width-1)/width)
+}
+
+func expandTabs(line string) string {
+	if !strings.Contains(line, "\t") {
+		return line
+	}
+	var out strings.Builder
+	column := 0
+	for part := range strings.SplitAfterSeq(line, "\t") {
+		text, tab := strings.CutSuffix(part, "\t")
+		out.WriteString(text)
+		if column += ansi.StringWidth(text); tab {
+			gap := tabStop - column%tabStop
+			out.WriteString(strings.Repeat(" ", gap))
+			column += gap
+		}
+	}
+	return out.String()
+}
+
+// sharedStart finds the whole words that two rows begin with. It returns their
+// length in bytes and in cells, and the sequences that are in force after them.
+// It stops at a character whose width terminals may not agree on.
+func sharedStart(a, b string) (offset, column int, style string) {
+	var at, cells int
+	var sequences string
+	for at < len(b) {
+		piece, width, n, _ := ansi.DecodeSequence(b[at:], ansi.NormalState, nil)
+		if n == 0 || !strings.HasPrefix(a[at:], piece) {
+			break
+		}
+		at += n
+		switch {
+		case (piece == "\x1b[m" || piece == "\x1b[0m") && !strings.Contains(sequences, "\x1b]"):
+			sequences = ""
+		case piece[0] == ansi.ESC:
+			sequences += piece
+		case width != 1 || utf8.RuneCountInString(piece) > 1:
+			return offset, column, style
+		default:
+			if cells++; piece == " " {
+				offset, column, style = at, cells, sequences
+			}
+		}
+	}
+	return offset, column, style
+}

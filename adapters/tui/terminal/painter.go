@@ -1,0 +1,199 @@
+package terminal
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Frame is one change of the screen. Each line closes the styles that it opens.
+type Frame struct {
+	Size  Size
+	Erase Erase
+	// Print goes above the live area for good. The terminal wraps a long line.
+	Print []string
+	// Live is the area that later frames change. Long rows are cut, and so is the
+	// top of an area that is taller than the screen.
+	Live []string
+	// Cursor is a cell of Live, or nil to hide the cursor.
+	Cursor *Cursor
+	// Dialog repeats the rows of Live that even a plain terminal must show.
+	Dialog []string
+	// Control is sequences that draw nothing, such as a title.
+	Control string
+	// Hold leaves the screen as it is.
+	Hold bool
+}
+
+// Cursor is a position, counted from zero.
+type Cursor struct{ Row, Column int }
+
+// Erase is what to remove before a frame is painted.
+type Erase int
+
+// The kinds of erasure. Each includes the one before.
+const (
+	EraseNothing Erase = iota
+	EraseScreen
+	EraseScrollback
+)
+
+// eraseDown clears the cursor's row and all below. It steps aside to do so, as
+// some terminals copy the screen to the scrollback when it is erased from its corner.
+const eraseDown = "\r\x1b[K\x1b[C\x1b[J\r"
+
+// Painter turns frames into the fewest bytes that show them. It moves only
+// relative to the cursor, so it need not know where on the screen it is.
+type Painter struct {
+	// Plain is for a terminal that knows no control sequences.
+	Plain bool
+
+	size Size
+	// rows is the live area on the screen, and row and column the cursor within it.
+	rows        []string
+	row, column int
+	hidden      bool
+	dialog      []string
+	out         strings.Builder
+}
+
+// Paint returns what to write to the terminal, which is nothing if nothing changed.
+func (p *Painter) Paint(frame Frame) string {
+	if frame.Hold {
+		return ""
+	}
+	p.out.Reset()
+	frame = fit(frame)
+	if p.Plain {
+		p.paintPlain(frame)
+		return p.out.String()
+	}
+	p.erase(frame)
+	changed := p.draw(frame)
+	if frame.Cursor != nil {
+		p.move(frame.Cursor.Row, frame.Cursor.Column)
+	} else if changed > 0 {
+		p.move(max(0, len(p.rows)-1), 0)
+	}
+	if hide := frame.Cursor == nil && len(frame.Live) > 0; hide != p.hidden {
+		p.hidden = hide
+		p.out.WriteString(map[bool]string{true: ansi.HideCursor, false: ansi.ShowCursor}[hide])
+	}
+	if changed > 1 {
+		return ansi.SetModeSynchronizedOutput + p.out.String() + ansi.ResetModeSynchronizedOutput + frame.Control
+	}
+	return p.out.String() + frame.Control
+}
+
+// fit keeps the live area on the screen, and the cursor in it.
+func fit(frame Frame) Frame {
+	top := max(0, len(frame.Live)-frame.Size.Height)
+	if frame.Cursor != nil {
+		top = min(top, frame.Cursor.Row)
+		frame.Cursor = &Cursor{frame.Cursor.Row - top, min(frame.Cursor.Column, frame.Size.Width-1)}
+	}
+	live := make([]string, min(len(frame.Live), frame.Size.Height))
+	for i := range live {
+		live[i] = expandTabs(frame.Live[top+i])
+		if len(live[i]) > frame.Size.Width {
+			live[i] = ansi.Truncate(live[i], frame.Size.Width, "")
+		}
+	}
+	frame.Live = live
+	return frame
+}
+
+func (p *Painter) erase(frame Frame) {
+	switch {
+	case frame.Erase != EraseNothing:
+		p.out.WriteString(ansi.CursorHomePosition + eraseDown)
+		if frame.Erase == EraseScrollback {
+			p.out.WriteString(ansi.EraseEntireDisplay)
+		}
+	case frame.Size != p.size:
+		// Most terminals have rewrapped the rows above the cursor to the new width.
+		up := p.column / frame.Size.Width
+		for _, row := range p.rows[:min(p.row, len(p.rows))] {
+			up += Rows(row, frame.Size.Width)
+		}
+		p.step(up, 'A')
+		p.out.WriteString(eraseDown)
+	default:
+		return
+	}
+	p.size, p.rows, p.row, p.column = frame.Size, nil, 0, 0
+}
+
+// draw lays the printed and the live lines over the old live area, and counts
+// the rows that it changed.
+func (p *Painter) draw(frame Frame) (changed int) {
+	old, at := p.rows, 0
+	put := func(line string) {
+		if at >= len(old) {
+			p.move(at, 0)
+			p.text(line)
+			changed++
+		} else if line != old[at] {
+			p.rewrite(at, old[at], line)
+			changed++
+		}
+		at++
+	}
+	for _, line := range frame.Print {
+		// A tab erases nothing that it passes, and a long line takes several rows.
+		if at < len(old) && (strings.Contains(line, "\t") || Rows(line, p.size.Width) > 1) {
+			p.move(at, 0)
+			p.out.WriteString(eraseDown)
+			old = nil
+		}
+		put(line)
+	}
+	for _, line := range frame.Live {
+		put(line)
+	}
+	if at < len(old) {
+		p.move(at, 0)
+		p.out.WriteString(eraseDown)
+		changed += len(old) - at
+	} else if len(frame.Live) == 0 {
+		p.move(at, 0)
+	}
+	p.row -= len(frame.Print)
+	p.rows = frame.Live
+	return changed
+}
+
+// rewrite changes a row from the first word that differs.
+func (p *Painter) rewrite(row int, old, line string) {
+	offset, column, style := sharedStart(old, line)
+	p.move(row, column)
+	p.text(style + line[offset:])
+	if p.column < ansi.StringWidth(old) {
+		p.out.WriteString(ansi.EraseLineRight)
+	}
+}
+
+func (p *Painter) text(text string) {
+	p.out.WriteString(text)
+	p.column += ansi.StringWidth(text)
+}
+
+func (p *Painter) move(row, column int) {
+	if row == p.row && column == p.column {
+		return
+	}
+	p.out.WriteByte('\r')
+	p.step(p.row-row, 'A')
+	for ; p.row < row; p.row++ {
+		p.out.WriteByte('\n') // unlike a cursor move, it scrolls
+	}
+	p.step(column, 'C')
+	p.row, p.column = row, column
+}
+
+func (p *Painter) step(cells int, direction byte) {
+	if cells > 0 {
+		p.out.WriteString("\x1b[" + strconv.Itoa(cells) + string(direction))
+	}
+}
