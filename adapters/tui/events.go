@@ -1,0 +1,99 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+
+	"mirror/domain/plaintext"
+	"mirror/ports"
+)
+
+// streamInterval is how often streamed text is taken into the view.
+const streamInterval = 50 * time.Millisecond
+
+// events is what the agent has said, and why it will say no more.
+type events struct {
+	envelopes []ports.Envelope
+	err       error
+}
+
+// listen waits for events. Streamed text is gathered until the time given; any
+// other event ends the wait at once.
+func (m *model) listen(until time.Time) tea.Cmd {
+	ctx, agent := m.ctx, m.agent
+	return func() tea.Msg {
+		all, err := agent.Next(ctx)
+		gathering, cancel := context.WithDeadline(ctx, until)
+		defer cancel()
+		for latest := all; err == nil && gathering.Err() == nil && !slices.ContainsFunc(latest, isUrgent); {
+			latest, err = agent.Next(gathering)
+			all = append(all, latest...)
+		}
+		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+			err = nil
+		}
+		return events{all, err}
+	}
+}
+
+func isUrgent(envelope ports.Envelope) bool {
+	switch envelope.Event.(type) {
+	case ports.Delta, ports.CallOutput:
+		return false
+	}
+	return true
+}
+
+func (m *model) receive(batch events) {
+	for _, envelope := range batch.envelopes {
+		w := m.workspace(envelope.Workspace)
+		w.apply(envelope.Event, m.now())
+		m.apply(w, envelope.Event)
+	}
+	m.screen.greet(m.current)
+	m.current.suggest()
+	if batch.err != nil {
+		m.quit()
+		return
+	}
+	m.commands = append(m.commands, m.listen(m.now().Add(streamInterval)))
+}
+
+// apply takes the events that concern the whole screen.
+func (m *model) apply(w *workspace, event ports.Event) {
+	switch event := event.(type) {
+	case ports.Appearance:
+		m.screen.setAppearance(event, w)
+	case ports.Keymap:
+		m.keys.Keymap = event.Keys
+	case ports.SetView:
+		m.screen.setView(event.View)
+	case ports.Clear:
+		m.screen.clear()
+	case ports.Copy:
+		m.screen.control += ansi.SetSystemClipboard(event.Text)
+	case ports.Edit:
+		w.report(m.edit(event.Path))
+	case ports.Question:
+		m.screen.notify("mirror is waiting for you")
+	case ports.TurnEnded:
+		if event.Error != "" {
+			m.screen.notify("mirror stopped with an error")
+		} else if !event.Interrupted {
+			m.screen.notify("mirror is done")
+		}
+	case ports.Quit:
+		if event.Error != "" {
+			m.failure = errors.New(plaintext.Clean(event.Error))
+			if event.Usage {
+				m.failure = &ports.UsageError{Err: m.failure}
+			}
+		}
+		m.quit()
+	}
+}

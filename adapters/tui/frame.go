@@ -1,0 +1,167 @@
+package tui
+
+import (
+	"slices"
+	"time"
+
+	"mirror/adapters/tui/dialog"
+	"mirror/adapters/tui/terminal"
+	"mirror/domain/keymap"
+)
+
+const (
+	menuHeight = 9
+	// cramped is the height below which the live area does without blank rows.
+	cramped = 12
+)
+
+// Frame lays out what is new in the transcript, and the live area below it.
+func (m *model) Frame() terminal.Frame {
+	s, w := &m.screen, m.current
+	if m.left || !s.resizeAt.IsZero() && !m.closed {
+		return terminal.Frame{Hold: true}
+	}
+	frame := terminal.Frame{Size: s.size, Print: append(s.print, texts(w.transcript.Finished())...)}
+	unseen := len(frame.Print)
+	if s.repaint != repaintNothing {
+		frame.Erase, frame.Print = s.replay(w, unseen)
+	}
+	if m.closed {
+		frame.Print = slices.Concat(frame.Print, w.tailRows(s.size.Height), s.farewell(w))
+		m.left = true
+	} else {
+		w.layOut(&frame, m.keys.Keymap, m.now())
+		s.retitle(w)
+	}
+	if s.repaint == repaintVisible {
+		frame.Print = lastRows(frame.Print, s.size.Height-len(frame.Live), unseen, s.size.Width)
+	}
+	frame.Control = s.control
+	s.print, s.control, s.repaint = nil, "", repaintNothing
+	return frame
+}
+
+// replay draws the transcript again. Its last lines have never been on the screen.
+func (s *screen) replay(w *workspace, unseen int) (terminal.Erase, []string) {
+	erase, limit := terminal.EraseScreen, s.appearance.ScrollbackLimit
+	if s.repaint == repaintVisible {
+		limit = s.size.Height + unseen
+	} else if s.repaint == repaintClean {
+		erase = terminal.EraseScrollback
+	}
+	lines := texts(w.transcript.Redraw(s.look(w), limit))
+	w.tail.fresh = false
+	if limit == 0 || len(lines) < limit {
+		lines = append(s.banner(w), lines...)
+	}
+	return erase, lines
+}
+
+// lastRows returns the unseen lines at the end, and as many before them as fit a height.
+func lastRows(lines []string, height, unseen, width int) []string {
+	for i, line := range slices.Backward(lines[:max(0, len(lines)-unseen)]) {
+		if height -= terminal.Rows(line, width); height < 0 {
+			return lines[i+1:]
+		}
+	}
+	return lines
+}
+
+// layOut fills the live area: the reply's tail, the activity, queued input, a
+// dialog, the composer, and the menu or the status bar. The controls get room first.
+func (w *workspace) layOut(frame *terminal.Frame, keys keymap.Keymap, now time.Time) {
+	height := frame.Size.Height
+	var gap, above []string
+	if height >= cramped {
+		gap = []string{""}
+	}
+	d := w.questions.shown()
+	if d == nil {
+		if above = slices.Concat(w.activity(keys, now), w.queued(keys, height/6)); len(above) > 0 {
+			above = append(above, gap...)
+		}
+	}
+	above = slices.Concat(gap, above)
+
+	var controls dialog.View
+	if d == nil {
+		controls = w.composer(max(1, height*2/5))
+		controls.Rows = append(controls.Rows, w.footer(keys, gap, height-len(above)-len(controls.Rows))...)
+	} else {
+		controls, frame.Dialog = w.asking(d, gap, height-len(above))
+	}
+
+	above = slices.Concat(w.tailRows(height-len(above)-len(controls.Rows)), above)
+	frame.Live = append(above, controls.Rows...)
+	if controls.Cursor != nil {
+		frame.Cursor = &terminal.Cursor{Row: len(above) + controls.Cursor.Row, Column: controls.Cursor.Column}
+	}
+}
+
+// asking draws a dialog, with the draft below it if there is one. It also returns the dialog's own rows.
+func (w *workspace) asking(d *dialog.Dialog, gap []string, height int) (dialog.View, []string) {
+	armed := w.questions.armed() != nil
+	var draft dialog.View
+	var below []string
+	if !armed || !w.draft.Empty() && len(gap) > 0 {
+		draft = w.composer(max(1, height/8))
+		below = slices.Concat(gap, draft.Rows)
+	}
+	if len(gap) > 0 {
+		below = append(below, "", w.statusBar())
+	}
+	view := d.View(dialog.Space{Width: w.screen.size.Width, Height: height - len(below), Theme: w.screen.theme}, armed)
+	own := view.Rows
+	if !armed {
+		view.Cursor = &terminal.Cursor{Row: len(own) + len(gap) + draft.Cursor.Row, Column: draft.Cursor.Column}
+	}
+	view.Rows = slices.Concat(own, below)
+	return view, own
+}
+
+func (w *workspace) composer(height int) dialog.View {
+	const indent = 2
+	th := w.screen.theme
+	view := w.draft.View(w.screen.size.Width-indent, height)
+	w.folded = view.Folded
+	if w.draft.Empty() && !isPlain(w.screen.options.Env) {
+		view.Rows[0] = th.Muted.Render(w.placeholder())
+	} else if hint := w.argumentHint(); hint != "" {
+		view.Rows[len(view.Rows)-1] += th.Muted.Render(hint)
+	}
+	for i, row := range view.Rows {
+		switch {
+		case i == 0 && view.Above, i > 0 && i == len(view.Rows)-1 && view.Below:
+			view.Rows[i] = th.Muted.Render(th.Bar) + " " + row
+		case i == 0:
+			view.Rows[i] = th.Selected.Render(th.Prompt) + " " + row
+		default:
+			view.Rows[i] = "  " + row
+		}
+	}
+	return dialog.View{Rows: view.Rows, Cursor: &terminal.Cursor{Row: view.Row, Column: view.Column + indent}}
+}
+
+func (w *workspace) placeholder() string {
+	if w.status.Busy || w.spoken {
+		return ""
+	}
+	return w.screen.fit("Describe a task, or type / for commands", 2)
+}
+
+// footer is the menu while one is open, and else the status bar.
+func (w *workspace) footer(keys keymap.Keymap, gap []string, height int) []string {
+	s := w.screen
+	space := dialog.Space{Width: s.size.Width - 1, Height: min(menuHeight, height-len(gap)), Theme: s.theme}
+	if list := w.menu.list.View(space); len(list) > 0 {
+		return slices.Concat(gap, list)
+	}
+	note := w.menu.note
+	if unfold := keys.Hint(keymap.Unfold); w.folded && unfold != "" {
+		note = unfold + " unfolds the paste"
+	}
+	if note != "" {
+		return slices.Concat(gap, []string{"  " + s.theme.Muted.Render(s.fit(note, 2)), w.statusBar()})
+	}
+	return slices.Concat(gap, []string{w.statusBar()})
+}

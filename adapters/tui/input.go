@@ -1,0 +1,133 @@
+package tui
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mirror/adapters/tui/composer"
+	"mirror/adapters/tui/terminal"
+	"mirror/domain/keymap"
+	"mirror/ports"
+)
+
+func (m *model) input(event any) {
+	if m.closed {
+		return
+	}
+	w := m.current
+	switch event := event.(type) {
+	case terminal.Key:
+		w.questions.pressed(m.now())
+		m.press(event)
+	case terminal.Paste:
+		w.questions.pressed(m.now())
+		w.paste(string(event))
+	case terminal.Focus:
+		m.screen.away = !bool(event)
+	case terminal.Background:
+		m.screen.setBackground(event.Dark, w)
+	}
+}
+
+// press offers a key to the dialog or the menu, the keymap, the extensions and the draft, in turn.
+func (m *model) press(key terminal.Key) {
+	w := m.current
+	d := w.questions.armed()
+	if d != nil && d.Claims(key.Name) {
+		w.conclude(d, d.Press(key))
+		return
+	}
+	if d == nil && w.pressMenu(key.Name) {
+		return
+	}
+	action, taken := m.keys.Press(key.Name)
+	switch {
+	case m.actOnScreen(action):
+	case d != nil:
+		if d.Question().ID != searchQuestion || !w.pressSearch(d, key, action) {
+			w.conclude(d, d.Press(key))
+		}
+	case taken:
+		m.actOnDraft(action)
+	default:
+		w.press(key)
+	}
+}
+
+// actOnScreen does the actions that work in a dialog too, and reports whether this is one.
+func (m *model) actOnScreen(action keymap.Action) bool {
+	switch action {
+	case keymap.Quit, keymap.CancelOrQuit:
+		m.quit()
+	case keymap.Redraw:
+		m.screen.redraw()
+	case keymap.CycleView:
+		m.screen.setView("")
+	case keymap.ToggleApproval:
+		m.current.send(ports.Invoke{Command: "permissions", Args: "toggle"})
+	case keymap.CancelQueued:
+		m.current.send(ports.CancelQueued{})
+	default:
+		return false
+	}
+	return true
+}
+
+func (m *model) actOnDraft(action keymap.Action) {
+	switch w := m.current; action {
+	case keymap.Submit:
+		w.submit()
+	case keymap.Newline:
+		w.draft.Insert("\n")
+	case keymap.Undo:
+		w.draft.Undo()
+	case keymap.Redo:
+		w.draft.Redo()
+	case keymap.Unfold:
+		w.draft.Unfold()
+	case keymap.ComposeInEditor:
+		w.report(m.compose(w))
+	case keymap.SearchHistory:
+		w.search()
+	case keymap.Interrupt:
+		w.send(ports.Interrupt{})
+	default:
+	}
+}
+
+func (w *workspace) press(key terminal.Key) {
+	if i := slices.IndexFunc(w.registry.Keys, func(b ports.KeyBinding) bool { return b.Key == key.Name }); i >= 0 {
+		w.invoke(w.registry.Keys[i].Command, w.registry.Keys[i].Args)
+		return
+	}
+	if key.Text != "" {
+		w.draft.Insert(key.Text)
+		return
+	}
+	switch w.draft.Press(key.Name) {
+	case composer.PastTop:
+		w.walk(1)
+	case composer.PastBottom:
+		w.walk(-1)
+	default:
+	}
+}
+
+func (w *workspace) paste(text string) {
+	if d := w.questions.armed(); d != nil {
+		w.conclude(d, d.Paste(text))
+	} else if _, attaches := w.command("attach"); attaches && isImagePath(text) {
+		w.send(ports.Invoke{Command: "attach", Args: text})
+	} else {
+		w.draft.Paste(text)
+	}
+}
+
+// isImagePath judges by looks alone. The core hands back text that names no image.
+func isImagePath(text string) bool {
+	const longestPath = 4096
+	path := strings.Trim(text, " \n'\"")
+	return len(path) < longestPath && !strings.Contains(path, "\n") && slices.Contains(
+		[]string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff"}, strings.ToLower(filepath.Ext(path)))
+}
