@@ -2,6 +2,7 @@ package ports
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 )
 
@@ -17,6 +18,9 @@ type Files interface {
 	// Read returns a regular file's content. It fails with ErrTooLarge past limit
 	// bytes, and at once with ErrNotRegular for a folder, pipe or device.
 	Read(path string, limit int64) ([]byte, error)
+	// Open streams a file that ReadDir or Stat showed to be regular. It refuses a
+	// symlink, so that a search cannot be led out of its folder, and never waits.
+	Open(path string) (io.ReadCloser, error)
 	// Write replaces a file's content, wholly or not at all, and keeps all else
 	// about it. It follows symlinks and refuses a read-only file. A new file gets
 	// perm, and its missing parents are created: private ones if perm is private.

@@ -1,7 +1,10 @@
 package fake
 
 import (
+	"bytes"
+	"io"
 	"io/fs"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -89,6 +92,19 @@ func (f *Files) Read(name string, limit int64) ([]byte, error) {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: ports.ErrTooLarge}
 	}
 	return []byte(node.data), nil
+}
+
+// Open implements ports.Files.
+func (f *Files) Open(name string) (io.ReadCloser, error) {
+	dir, _ := f.Resolve(path.Dir(name))
+	if target, _ := f.Resolve(name); target != path.Join(dir, path.Base(name)) {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: syscall.ELOOP}
+	}
+	data, err := f.Read(name, math.MaxInt64)
+	if err != nil {
+		return nil, err
+	}
+	return io.NopCloser(bytes.NewReader(data)), nil
 }
 
 // Write implements ports.Files.

@@ -2,6 +2,7 @@ package contract_test
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -88,6 +89,25 @@ func TestFilesWriteGoesThroughSymlinks(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 		f.expect("shared/new", "made", 0o600)
+	})
+}
+
+func TestFilesOpenStreamsAFileButNoSymlink(t *testing.T) {
+	eachFiles(t, func(t *testing.T, f filesUnderTest) {
+		file, err := f.Open(f.put("file", "text", 0o600))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := io.ReadAll(file); string(got) != "text" || err != nil || file.Close() != nil {
+			t.Errorf("got %q, %v", got, err)
+		}
+		f.symlink("file", f.root+"/link")
+		if _, err := f.Open(f.root + "/link"); err == nil {
+			t.Error("a symlink was opened")
+		}
+		if _, err := f.Open(f.root + "/none"); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("a missing file: %v", err)
+		}
 	})
 }
 

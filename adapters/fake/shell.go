@@ -1,0 +1,99 @@
+package fake
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"mirror/ports"
+)
+
+// Program stands in for a command, and returns its exit code.
+type Program func(ctx context.Context, job ports.Job) int
+
+// Shell runs the programs that it was taught. Untaught, it knows lists joined by
+// "; " of "echo TEXT", "echo TEXT >&2", "pwd", "exit N" and "sleep N", which
+// lasts until it is stopped.
+type Shell struct {
+	mu       sync.Mutex
+	programs map[string]Program
+	jobs     []ports.Job
+}
+
+// NewShell returns a shell that has been taught nothing.
+func NewShell() *Shell { return &Shell{programs: map[string]Program{}} }
+
+// On teaches it the scripts that contain text.
+func (s *Shell) On(text string, program Program) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.programs[text] = program
+}
+
+// Prints returns a program with a fixed result.
+func Prints(stdout, stderr string, exit int) Program {
+	return func(_ context.Context, job ports.Job) int {
+		_, _ = io.WriteString(job.Stdout, stdout)
+		_, _ = io.WriteString(job.Stderr, stderr)
+		return exit
+	}
+}
+
+// Jobs returns all that have been started.
+func (s *Shell) Jobs() []ports.Job {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.jobs)
+}
+
+// Run implements ports.Shell.
+func (s *Shell) Run(ctx context.Context, job ports.Job) (int, error) {
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	s.mu.Lock()
+	s.jobs = append(s.jobs, job)
+	program, longest := Program(interpretScript), ""
+	for text, taught := range s.programs {
+		if strings.Contains(job.Script, text) && len(text) > len(longest) {
+			program, longest = taught, text
+		}
+	}
+	s.mu.Unlock()
+	exit := program(ctx, job)
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	return exit, nil
+}
+
+func interpretScript(ctx context.Context, job ports.Job) (exit int) {
+	for command := range strings.SplitSeq(job.Script, "; ") {
+		command, toStderr := strings.CutSuffix(command, " >&2")
+		out := job.Stdout
+		if toStderr {
+			out = job.Stderr
+		}
+		exit = 0
+		switch name, argument, _ := strings.Cut(command, " "); name {
+		case "echo":
+			_, _ = fmt.Fprintln(out, argument)
+		case "pwd":
+			_, _ = fmt.Fprintln(out, job.Dir)
+		case "exit":
+			exit, _ = strconv.Atoi(argument)
+			return exit
+		case "sleep":
+			<-ctx.Done()
+			return 0
+		default:
+			_, _ = fmt.Fprintf(job.Stderr, "%s: command not found\n", name)
+			exit = 127
+		}
+	}
+	return exit
+}

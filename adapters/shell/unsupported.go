@@ -1,0 +1,21 @@
+//go:build !linux && !darwin
+
+package shell
+
+import (
+	"context"
+	"errors"
+
+	"mirror/ports"
+)
+
+// Bash implements ports.Shell by refusing: jobs need Unix sessions.
+type Bash struct{}
+
+// New returns the shell and its clean-up.
+func New(ports.KeyVariables) (*Bash, func()) { return &Bash{}, func() {} }
+
+// Run implements ports.Shell.
+func (*Bash) Run(context.Context, ports.Job) (int, error) {
+	return 0, errors.New("commands need Linux or macOS: on Windows, run mirror in WSL")
+}

@@ -1,0 +1,164 @@
+package search
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const maxIgnoreFile = 4 << 20
+
+type rule struct {
+	Pattern
+	keep, foldersOnly bool
+}
+
+// ignores is the rules of one folder, and through outer those that they override.
+type ignores struct {
+	outer *ignores
+	// dir ends in a separator.
+	dir   string
+	rules []rule
+}
+
+func (in *ignores) ignored(path string, folder bool) bool {
+	for ; in != nil; in = in.outer {
+		relative := filepath.ToSlash(path[len(in.dir):])
+		for i := len(in.rules) - 1; i >= 0; i-- {
+			if rule := &in.rules[i]; (folder || !rule.foldersOnly) && rule.Match(relative) {
+				return !rule.keep
+			}
+		}
+	}
+	return false
+}
+
+// parseRules reads the syntax of gitignore(5).
+func parseRules(text string) []rule {
+	var rules []rule
+	literalBraces := strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
+	for line := range strings.Lines(text) {
+		line = strings.TrimRight(line, "\r\n")
+		glob := strings.TrimRight(line, " ")
+		if strings.HasSuffix(glob, `\`) && glob != line {
+			glob += " "
+		}
+		if glob == "" || glob[0] == '#' {
+			continue
+		}
+		var r rule
+		glob, r.keep = strings.CutPrefix(glob, "!")
+		glob, r.foldersOnly = strings.CutSuffix(glob, "/")
+		if strings.HasSuffix(glob, "/**") {
+			glob += "/*" // what is inside, but not the folder itself
+		}
+		if strings.ContainsAny(glob, "{}") {
+			glob = literalBraces.Replace(glob)
+		}
+		var err error
+		if r.Pattern, err = Compile(glob); err == nil {
+			rules = append(rules, r)
+		}
+	}
+	return rules
+}
+
+// text returns the content of a small file, or "" if it cannot be read.
+func (f *Finder) text(path string) string {
+	data, _ := f.files.Read(path, maxIgnoreFile)
+	return strings.TrimPrefix(string(data), "\uFEFF")
+}
+
+// enter returns the rules in force in dir, which has the names that has reports.
+// A repository starts afresh.
+func (f *Finder) enter(outer *ignores, dir string, has func(name string) bool) *ignores {
+	var sources []string
+	if has(".git") {
+		common := f.commonDir(dir)
+		outer, sources = nil, []string{f.globalIgnoreFile(dir, common), filepath.Join(common, "info", "exclude")}
+	}
+	for _, name := range []string{".gitignore", ".ignore"} {
+		if has(name) {
+			sources = append(sources, filepath.Join(dir, name))
+		}
+	}
+	var rules []rule
+	for _, source := range sources {
+		rules = append(rules, parseRules(f.text(source))...)
+	}
+	if rules == nil {
+		return outer
+	}
+	return &ignores{outer: outer, dir: withSeparator(dir), rules: rules}
+}
+
+// inherited returns the rules of the folders above dir, up to the root of its
+// repository or, outside one, up to top.
+func (f *Finder) inherited(dir, top string) *ignores {
+	exists := func(dir string) func(string) bool {
+		return func(name string) bool { _, err := f.files.Stat(filepath.Join(dir, name)); return err == nil }
+	}
+	var parents []string
+	for !exists(dir)(".git") {
+		if dir == filepath.Dir(dir) {
+			parents = parents[:slices.Index(parents, top)+1]
+			break
+		}
+		dir = filepath.Dir(dir)
+		parents = append(parents, dir)
+	}
+	var rules *ignores
+	for _, parent := range slices.Backward(parents) {
+		rules = f.enter(rules, parent, exists(parent))
+	}
+	return rules
+}
+
+// commonDir finds the Git directory that the worktrees of a repository share.
+func (f *Finder) commonDir(root string) string {
+	dir := filepath.Join(root, ".git")
+	if target, linked := strings.CutPrefix(f.text(dir), "gitdir:"); linked {
+		dir = f.locate(root, target)
+		return f.locate(dir, f.text(filepath.Join(dir, "commondir")))
+	}
+	return dir
+}
+
+func (f *Finder) globalIgnoreFile(root, common string) string {
+	config := filepath.Join(cmp.Or(f.env.Get("XDG_CONFIG_HOME"), filepath.Join(f.home, ".config")), "git")
+	for _, file := range []string{
+		filepath.Join(common, "config"),
+		cmp.Or(f.env.Get("GIT_CONFIG_GLOBAL"), filepath.Join(f.home, ".gitconfig")),
+		filepath.Join(config, "config"),
+	} {
+		if found := f.excludesSetting().FindAllStringSubmatch(f.text(file), -1); found != nil {
+			return f.locate(root, found[len(found)-1][1])
+		}
+	}
+	return filepath.Join(config, "ignore")
+}
+
+func newExcludesSetting() func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?im)^[ \t]*excludesfile[ \t]*=[ \t]*"?([^"#;\r\n]*)`)
+	})
+}
+
+// locate makes a path from one of Git's files absolute.
+func (f *Finder) locate(dir, path string) string {
+	path = strings.TrimSpace(path)
+	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+		return filepath.Join(f.home, rest)
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+func withSeparator(dir string) string {
+	return strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator)
+}

@@ -1,0 +1,119 @@
+package search
+
+import (
+	"bytes"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// needle is a literal, found by way of its rarest byte.
+type needle struct {
+	text []byte
+	// fold ignores ASCII case. Such a literal takes two needles if its rare byte is a letter.
+	fold   bool
+	rare   byte
+	offset int
+}
+
+// required returns needles of which any match of re contains at least one, or nil.
+func required(re *syntax.Regexp) []needle {
+	const maxNeedles = 40
+	var needles []needle
+	switch re.Op {
+	case syntax.OpLiteral:
+		return literal(re.Rune, re.Flags&syntax.FoldCase != 0)
+	case syntax.OpCapture, syntax.OpPlus, syntax.OpRepeat:
+		if re.Op != syntax.OpRepeat || re.Min > 0 {
+			return required(re.Sub[0])
+		}
+	case syntax.OpConcat:
+		for _, part := range re.Sub {
+			if other := required(part); other != nil && (needles == nil || commonness(other) < commonness(needles)) {
+				needles = other
+			}
+		}
+	case syntax.OpAlternate:
+		for _, part := range re.Sub {
+			more := required(part)
+			if needles = append(needles, more...); more == nil || len(needles) > maxNeedles {
+				return nil
+			}
+		}
+	case syntax.OpCharClass:
+		for bounds := range slices.Chunk(re.Rune, 2) {
+			for r := bounds[0]; r <= bounds[1]; r++ {
+				more := literal([]rune{r}, false)
+				if needles = append(needles, more...); more == nil || len(needles) > maxNeedles {
+					return nil
+				}
+			}
+		}
+	default:
+	}
+	return needles
+}
+
+// literal uses the longest run of runes that can be compared as bytes.
+func literal(runes []rune, fold bool) []needle {
+	var text string
+	for run := range strings.FieldsFuncSeq(string(runes), func(r rune) bool {
+		return r == utf8.RuneError || fold && r >= utf8.RuneSelf && unicode.SimpleFold(r) != r
+	}) {
+		if len(run) > len(text) {
+			text = run
+		}
+	}
+	if text == "" {
+		return nil
+	}
+	n := needle{text: []byte(text), fold: fold}
+	if fold {
+		n.text = bytes.ToLower(n.text)
+	}
+	for i, b := range n.text {
+		if frequency(b) <= frequency(n.text[n.offset]) {
+			n.rare, n.offset = b, i
+		}
+	}
+	if upper := n; fold && 'a' <= n.rare && n.rare <= 'z' {
+		upper.rare -= 'a' - 'A'
+		return []needle{n, upper}
+	}
+	return []needle{n}
+}
+
+// frequency ranks a byte by how often it is found in source code.
+func frequency(b byte) int {
+	const rarestFirst = "~^`@?$QJZ#%!\\|jYz<&qK+>WHXGVBU79-FM;8D5'k*LP[]NOC6R3Iw4AS:ETy2v{}=_1/b\"hg()x.m0,fpudclaosinrte\t\n "
+	return strings.IndexByte(rarestFirst, b) + 1
+}
+
+// commonness estimates how many lines a set of needles lets through.
+func commonness(needles []needle) (total float64) {
+	for _, n := range needles {
+		chance := 1.0
+		for _, b := range n.text[:min(len(n.text), 8)] {
+			chance *= float64(frequency(b)+10) / 500
+		}
+		total += chance
+	}
+	return total
+}
+
+// index returns the offset of the needle in data at or after from, or len(data).
+func (n *needle) index(data []byte, from int) int {
+	for last := len(data) - len(n.text); from <= last; from++ {
+		at := bytes.IndexByte(data[from+n.offset:last+n.offset+1], n.rare)
+		if at < 0 {
+			break
+		}
+		from += at
+		if candidate := data[from : from+len(n.text)]; n.fold && bytes.EqualFold(candidate, n.text) || candidate[0] == n.text[0] && bytes.Equal(candidate, n.text) {
+			return from
+		}
+	}
+	return len(data)
+}

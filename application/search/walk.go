@@ -1,0 +1,153 @@
+// Package search lists and searches the files below a folder, as Git sees them.
+// It never follows a symlink, so it stays inside that folder.
+package search
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"mirror/ports"
+)
+
+// maxEntries bounds the time and memory of one walk.
+const maxEntries = 2_000_000
+
+// Finder walks and searches trees.
+type Finder struct {
+	files           ports.Files
+	env             ports.Env
+	home            string
+	excludesSetting func() *regexp.Regexp
+}
+
+// New returns a Finder that takes Git's global ignore file from the user's home.
+func New(files ports.Files, env ports.Env, launch ports.Launch) *Finder {
+	return &Finder{files: files, env: env, home: launch.Paths.Home, excludesSetting: newExcludesSetting()}
+}
+
+// Scope is the part of a tree to walk. It never includes the folders of version
+// control systems below Root.
+type Scope struct {
+	Root string
+	// Top is where ignore files above Root start to count, outside a repository.
+	Top string
+	// Ignored includes what ignore files leave out.
+	Ignored bool
+	// Keep, if set, picks the files to list and the folders to enter, by their
+	// slash-separated paths below Root. It is called from several goroutines.
+	Keep func(path string, entry fs.DirEntry) bool
+}
+
+// Listing is the result of a walk.
+type Listing struct {
+	// Paths are all but folders: relative, slash-separated, in the order of the tree.
+	Paths []string
+	// Unreadable counts the folders that could not be listed.
+	Unreadable int
+}
+
+// folder is a listed folder: for each entry, a path or another folder.
+type folder []struct {
+	path   string
+	folder *folder
+}
+
+type walk struct {
+	*Finder
+	Scope
+	prefix              string
+	helpers             chan struct{}
+	running             sync.WaitGroup
+	entries, unreadable atomic.Int64
+}
+
+// Walk lists a scope.
+func (f *Finder) Walk(ctx context.Context, scope Scope) (Listing, error) {
+	w := &walk{Finder: f, Scope: scope, prefix: withSeparator(scope.Root), helpers: make(chan struct{}, 2*workers())}
+	var rules *ignores
+	if !scope.Ignored {
+		rules = f.inherited(scope.Root, scope.Top)
+	}
+	var root folder
+	err := w.list(ctx, scope.Root, rules, &root)
+	w.running.Wait()
+	switch {
+	case err != nil:
+		return Listing{}, err
+	case ctx.Err() != nil:
+		return Listing{}, ctx.Err()
+	case w.entries.Load() > maxEntries:
+		return Listing{}, fmt.Errorf("%s holds over %d files: choose a folder further down", scope.Root, maxEntries)
+	}
+	return Listing{Paths: root.flatten(nil), Unreadable: int(w.unreadable.Load())}, nil
+}
+
+func workers() int { return min(runtime.GOMAXPROCS(0), 12) }
+
+func (w *walk) list(ctx context.Context, dir string, rules *ignores, into *folder) error {
+	entries, err := w.files.ReadDir(dir)
+	if err != nil {
+		w.unreadable.Add(1)
+		return err
+	}
+	if w.entries.Add(int64(len(entries))) > maxEntries || ctx.Err() != nil {
+		return nil
+	}
+	if !w.Ignored {
+		rules = w.enter(rules, dir, func(name string) bool {
+			_, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
+			return found
+		})
+	}
+	listed, prefix := make(folder, len(entries)), withSeparator(dir)
+	*into = listed
+	for i, entry := range entries {
+		path := prefix + entry.Name()
+		relative := filepath.ToSlash(path[len(w.prefix):])
+		switch {
+		case isRepositoryData(entry.Name()) || rules.ignored(path, entry.IsDir()) || w.Keep != nil && !w.Keep(relative, entry):
+		case entry.IsDir():
+			listed[i].folder = new(folder)
+			w.descend(ctx, path, rules, listed[i].folder)
+		default:
+			listed[i].path = relative
+		}
+	}
+	return nil
+}
+
+// descend hands a folder to a helper if one is free.
+func (w *walk) descend(ctx context.Context, dir string, rules *ignores, into *folder) {
+	select {
+	case w.helpers <- struct{}{}:
+		w.running.Go(func() {
+			_ = w.list(ctx, dir, rules, into)
+			<-w.helpers
+		})
+	default:
+		_ = w.list(ctx, dir, rules, into)
+	}
+}
+
+func isRepositoryData(name string) bool {
+	return name == ".git" || name == ".jj" || name == ".hg" || name == ".svn"
+}
+
+func (f folder) flatten(paths []string) []string {
+	for _, entry := range f {
+		if entry.folder != nil {
+			paths = entry.folder.flatten(paths)
+		} else if entry.path != "" {
+			paths = append(paths, entry.path)
+		}
+	}
+	return paths
+}

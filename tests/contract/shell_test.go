@@ -1,0 +1,61 @@
+package contract_test
+
+import (
+	"context"
+	"errors"
+	"io"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"mirror/adapters/fake"
+	"mirror/adapters/shell"
+	"mirror/ports"
+)
+
+func eachShell(t *testing.T, test func(*testing.T, ports.Shell)) {
+	t.Run("bash", func(t *testing.T) {
+		bash, cleanup := shell.New(func() []string { return nil })
+		defer cleanup()
+		test(t, bash)
+	})
+	t.Run("fake", func(t *testing.T) { test(t, fake.NewShell()) })
+}
+
+func TestShellKeepsTheOutputsApartAndGivesTheExitCode(t *testing.T) {
+	eachShell(t, func(t *testing.T, sh ports.Shell) {
+		dir, _ := filepath.EvalSymlinks(t.TempDir())
+		var stdout, stderr strings.Builder
+		exit, err := sh.Run(t.Context(), ports.Job{Script: "pwd; echo bad >&2; exit 3", Dir: dir, Stdout: &stdout, Stderr: &stderr})
+		if exit != 3 || err != nil || stdout.String() != dir+"\n" || stderr.String() != "bad\n" {
+			t.Errorf("got %d, %v, %q, %q", exit, err, &stdout, &stderr)
+		}
+	})
+}
+
+func TestShellReportsAnUnknownCommandByItsExitCode(t *testing.T) {
+	eachShell(t, func(t *testing.T, sh ports.Shell) {
+		if exit, err := sh.Run(t.Context(), ports.Job{Script: "-no-such-command", Dir: "/", Stdout: io.Discard, Stderr: io.Discard}); exit != 127 || err != nil {
+			t.Errorf("got %d, %v", exit, err)
+		}
+	})
+}
+
+type cancelOnWrite context.CancelFunc
+
+func (c cancelOnWrite) Write(p []byte) (int, error) { c(); return len(p), nil }
+
+func TestShellStreamsOutputAndStopsWhenCancelled(t *testing.T) {
+	eachShell(t, func(t *testing.T, sh ports.Shell) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		job := ports.Job{Script: "echo up; sleep 1000; echo late >&2", Dir: "/", Stdout: cancelOnWrite(cancel)}
+		for _, when := range []string{"while it runs", "before it starts"} {
+			var stderr strings.Builder
+			job.Stderr = &stderr
+			if _, err := sh.Run(ctx, job); !errors.Is(err, context.Canceled) || strings.Contains(stderr.String(), "late") {
+				t.Errorf("%s: got %v, %q", when, err, &stderr)
+			}
+		}
+	})
+}
