@@ -89,7 +89,7 @@ func (c *ContextUsage) spending(w ports.Workspace) string {
 	type account struct {
 		tally
 		origin conversation.Origin
-		price  *model.Price
+		tariff model.Tariff
 	}
 	var accounts []account
 	var last, total tally
@@ -102,11 +102,11 @@ func (c *ContextUsage) spending(w ports.Workspace) string {
 		at := slices.IndexFunc(accounts, func(a account) bool { return a.origin == origin })
 		if at < 0 {
 			at = len(accounts)
-			accounts = append(accounts, account{origin: origin, price: c.models.Price(w, origin)})
+			accounts = append(accounts, account{origin: origin, tariff: c.models.Tariff(w, origin)})
 		}
 		last = tally{}
 		for _, into := range []*tally{&last, &total, &accounts[at].tally} {
-			into.add(reply.Usage, accounts[at].price)
+			into.add(reply.Usage, accounts[at].tariff.For(reply.Usage.Input))
 		}
 	}
 	if total.requests == 0 {

@@ -64,7 +64,7 @@ func (m *Models) infoCommand(ctx context.Context, w ports.Workspace, args string
 	if info.TextOnly {
 		images = "not taken"
 	}
-	if known := m.Price(w, conversation.Origin{API: at.api, Model: info.ID, BaseURL: at.baseURL}); known != nil {
+	if known := m.Tariff(w, conversation.Origin{API: at.api, Model: info.ID, BaseURL: at.baseURL}).Price; known != nil {
 		price = known.String() + " per million tokens, in/out"
 	}
 	tell(w, table.Align([][]string{

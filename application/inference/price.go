@@ -19,9 +19,9 @@ func pricingSetting() setting.Field {
 	}
 }
 
-// Price returns a model's price: the user's own figure, or else what the provider
-// last listed or is built in. It is nil if unknown, and never touches the network.
-func (m *Models) Price(w ports.Workspace, origin conversation.Origin) *model.Price {
+// Tariff returns a model's prices: the user's own figures, or else what the provider
+// last listed or is built in. It never touches the network.
+func (m *Models) Tariff(w ports.Workspace, origin conversation.Origin) model.Tariff {
 	selection := model.Selection{API: origin.API, ID: origin.Model, BaseURL: origin.BaseURL}
 	prices := setting.Get[map[string]any](w.Settings(), pricingSetting())
 	service := serverOf(selection).service()
@@ -31,10 +31,12 @@ func (m *Models) Price(w ports.Workspace, origin conversation.Origin) *model.Pri
 	}
 	for _, name := range append(names, selection.ID) {
 		if price, err := decodePrice(prices[name]); err == nil {
-			return price
+			return model.Tariff{Price: price}
 		}
 	}
-	return m.CachedInfo(selection).Price
+	tariff := model.KnownTariff(selection.API, selection.ID)
+	tariff.Price = m.CachedInfo(selection).Price
+	return tariff
 }
 
 // checkPricing warns of the prices that cannot be used.

@@ -12,6 +12,24 @@ type fact struct {
 	Info
 	// offered puts the model in the picker when the service's own list is not at hand.
 	offered bool
+	// long is the price of a request whose prompt has more than longAfter tokens.
+	long      *Price
+	longAfter int
+}
+
+func (f fact) dearerPast(tokens int, price *Price) fact {
+	f.longAfter, f.long = tokens, price
+	return f
+}
+
+// KnownTariff returns the built-in prices of a model.
+func KnownTariff(api, id string) Tariff {
+	for _, fact := range facts(api) {
+		if fact.ID == id {
+			return Tariff{Price: fact.Price, Long: fact.long, LongAfter: fact.longAfter}
+		}
+	}
+	return Tariff{}
 }
 
 // Known returns what is built in about a model. Its Window is never zero.
@@ -42,7 +60,10 @@ func facts(api string) []fact {
 		levels := Efforts()
 		return append(also, levels[slices.Index(levels, EffortLow):slices.Index(levels, top)+1]...)
 	}
-	offer := func(id string, price *Price) fact { return fact{Info{ID: id, Price: price}, true} }
+	offer := func(id string, price *Price) fact { return fact{Info: Info{ID: id, Price: price}, offered: true} }
+	usd := func(input, output, cacheRead, cacheWrite float64) *Price {
+		return &Price{Input: input, Output: output, CacheRead: cacheRead, CacheWrite: cacheWrite}
+	}
 	takes := func(pattern string, efforts []Effort) fact { return fact{Info: Info{ID: pattern, Efforts: efforts}} }
 	limits := func(pattern string, window, output int) fact {
 		return fact{Info: Info{ID: pattern, Window: window, MaxOutput: output}}
@@ -65,14 +86,15 @@ func facts(api string) []fact {
 			{Info: Info{ID: "*", TextOnly: true}},
 		}
 	case "openai-responses":
-		return gpt(offer("gpt-6.3-astra", &Price{Input: 8, Output: 40}), offer("gpt-6.2-sol", &Price{Input: 2, Output: 10}),
-			offer("gpt-6-luna", &Price{Input: 0.1, Output: 0.5}))
+		return gpt(offer("gpt-6.3-astra", usd(8, 40, 0.4, 10)), offer("gpt-6.2-sol", usd(2, 10, 0.1, 2.5)),
+			offer("gpt-6-luna", usd(0.1, 0.5, 0.01, 0.125)))
 	case "openai-codex-responses":
 		return gpt(offer("gpt-6.3-astra", nil), offer("gpt-6.2-sol", nil), offer("gpt-6-luna", nil))
 	case "anthropic-messages":
 		return []fact{
-			offer("claude-fable-5-2", &Price{Input: 8, Output: 40}), offer("claude-opus-5-6", &Price{Input: 4, Output: 20}),
-			offer("claude-sonnet-5-6", &Price{Input: 2, Output: 10}), offer("claude-haiku-5-5", &Price{Input: 0.1, Output: 0.5}),
+			offer("claude-fable-5-2", usd(8, 40, 0.2, 10)), offer("claude-opus-5-6", usd(4, 20, 0.2, 5)),
+			offer("claude-sonnet-5-6", usd(2, 10, 0.1, 2.5)),
+			offer("claude-haiku-5-5", usd(0.1, 0.5, 0.01, 0.125)).dearerPast(100_000, usd(0.5, 2.5, 0.05, 0.625)),
 			takes("claude-*-4-6*", append(lowTo(EffortHigh, EffortNone), EffortMax)),
 			takes("claude-fable-*", lowTo(EffortMax)), takes("claude-haiku-5*", lowTo(EffortMax, EffortNone)),
 			takes("claude-*-5-[5-9]*", lowTo(EffortMax)),
@@ -81,21 +103,27 @@ func facts(api string) []fact {
 		}
 	case "gemini":
 		return []fact{
-			offer("gemini-4-argon", &Price{Input: 4, Output: 20}), offer("gemini-3.8-flash", &Price{Input: 1.5, Output: 7.5}),
+			offer("gemini-4-argon", usd(4, 20, 0.2, 0)), offer("gemini-3.8-flash", usd(1.5, 7.5, 0.15, 0)),
 			takes("gemini-4-neon*", lowTo(EffortXHigh)), takes("gemini-4-hydrogen*", lowTo(EffortXHigh)),
 			takes("gemini-3-flash*", lowTo(EffortHigh, EffortMinimal)), takes("gemini-3.[0-6]-flash*", lowTo(EffortHigh, EffortMinimal)),
-			takes("gemini-[3-9]*", lowTo(EffortHigh)), limits("gemini-*", 1_048_576, 0),
+			takes("gemini-[3-9]*", lowTo(EffortHigh)),
+			limits("gemini-4-argon*", 1_048_576, 32_768), limits("gemini-*", 1_048_576, 0),
 		}
 	case "xai":
-		return []fact{offer("grok-4.7", nil), limits("grok-4.7*", 500_000, 0), takes("grok-4.[5-9]*", lowTo(EffortXHigh))}
+		return []fact{
+			offer("grok-4.7", usd(2, 6, 0.5, 0)).dearerPast(200_000, usd(4, 12, 1, 0)),
+			limits("grok-4.[5-9]*", 500_000, 0), takes("grok-4.[5-9]*", lowTo(EffortXHigh)),
+		}
 	case "groq":
 		return []fact{
-			offer("openai/gpt-oss-120b", nil), takes("qwen*", lowTo(EffortHigh, EffortNone)), noReasoning("llama*"),
+			offer("openai/gpt-oss-120b", usd(0.33, 0.71, 0.17, 0)),
+			takes("qwen*", lowTo(EffortHigh, EffortNone)), noReasoning("llama*"),
 			takes("*", lowTo(EffortHigh)), limits("*", 131_072, 0),
 		}
 	case "deepseek":
 		return []fact{
-			offer("deepseek-flash", nil), offer("deepseek-v4-pro", nil),
+			offer("deepseek-flash", usd(0.3, 1.2, 0.006, 0)), offer("deepseek-v4-pro", usd(1.32, 3.96, 0.044, 0)),
+			limits("deepseek-flash", 1_000_000, 0), {Info: Info{ID: "deepseek-v4-pro", Window: 1_000_000, TextOnly: true}},
 			takes("*flash*", []Effort{EffortNone, EffortLow, EffortHigh, EffortMax}), takes("*", []Effort{EffortNone, EffortHigh, EffortMax}),
 		}
 	case "openrouter":

@@ -9,6 +9,22 @@ import (
 	"mirror/domain/conversation"
 )
 
+// Tariff is a model's prices. The zero value is unknown.
+type Tariff struct {
+	Price *Price
+	// Long, if set, is the price of a request whose prompt has more than LongAfter tokens.
+	Long      *Price
+	LongAfter int
+}
+
+// For returns the price of a request with a prompt of that size, or nil if it is unknown.
+func (t Tariff) For(promptTokens int) *Price {
+	if t.Long != nil && promptTokens > t.LongAfter {
+		return t.Long
+	}
+	return t.Price
+}
+
 // Cost is what a request comes to, in US dollars. Cached tokens that have no price
 // of their own count as plain input, and exact is then false.
 func (p Price) Cost(usage conversation.Usage) (dollars float64, exact bool) {
