@@ -42,7 +42,7 @@ type Result struct {
 type FileStamp struct {
 	Path    string `json:"path"` // absolute, symlinks resolved
 	Hash    string `json:"hash"`
-	Changed bool   `json:"changed,omitempty"`
+	Changed bool   `json:"changed,omitzero"`
 }
 
 // Answer returns the result message of the call.

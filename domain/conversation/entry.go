@@ -2,6 +2,8 @@ package conversation
 
 import (
 	"encoding/json"
+	"fmt"
+	"strings"
 	"time"
 )
 
@@ -18,7 +20,7 @@ type Conversation struct {
 // Compaction, Record and Damaged.
 type Entry struct {
 	// ID is given by the store, and grows along a conversation.
-	ID int64     `json:"id,omitempty"`
+	ID int64     `json:"id,omitzero"`
 	At time.Time `json:"at"`
 
 	Message *Message `json:"message,omitempty"`
@@ -36,11 +38,17 @@ type Entry struct {
 type Compaction struct {
 	Summary *Message `json:"summary"`
 	// KeepFrom is the first entry whose message stays; zero keeps none.
-	KeepFrom int64 `json:"keep_from,omitempty"`
+	KeepFrom int64 `json:"keep_from,omitzero"`
 }
 
 // Record is an extension's own data. The model never sees it.
 type Record struct {
 	Kind string          `json:"kind"`
 	Data json.RawMessage `json:"data"`
+}
+
+// Title names a conversation by the start of its first prompt.
+func Title(prompt string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
+	return strings.TrimSpace(fmt.Sprintf("%.100s", line))
 }

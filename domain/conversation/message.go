@@ -90,11 +90,11 @@ const (
 // Usage counts the tokens of one request.
 type Usage struct {
 	// Input is the whole prompt, CacheRead and CacheWrite included.
-	Input      int `json:"input,omitempty"`
-	CacheRead  int `json:"cache_read,omitempty"`
-	CacheWrite int `json:"cache_write,omitempty"`
+	Input      int `json:"input,omitzero"`
+	CacheRead  int `json:"cache_read,omitzero"`
+	CacheWrite int `json:"cache_write,omitzero"`
 	// Output includes reasoning.
-	Output int `json:"output,omitempty"`
+	Output int `json:"output,omitzero"`
 	// Cost is in US dollars, where the provider reports it.
 	Cost *float64 `json:"cost,omitempty"`
 }

@@ -21,7 +21,7 @@ type Section struct {
 	Text string `json:"text"`
 	// Fact marks text that can change without the user changing a setting. Its
 	// changes reach the model as notes, which leaves the prompt cache intact.
-	Fact bool `json:"fact,omitempty"`
+	Fact bool `json:"fact,omitzero"`
 }
 
 // Setup is the part of a request that comes before the messages. It is stored,
@@ -53,7 +53,7 @@ func (s *Setup) sameSettings(other *Setup) bool {
 
 // Update returns the entries that bring the model up to date with want: none,
 // a note about the facts that changed, or a new setup.
-func (h *History) Update(want *Setup) []Entry {
+func (h History) Update(want *Setup) []Entry {
 	if h.setup == nil || h.stale || !h.setup.sameSettings(want) {
 		return []Entry{{Setup: want}}
 	}

@@ -1,0 +1,82 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"mirror/ports"
+)
+
+// commandCall is a line that names a command.
+type commandCall struct {
+	ports.Command
+	args string
+	line ports.Submit
+}
+
+// parse finds the command that a line names. Any other line is a prompt, even
+// one that starts with a slash.
+func (r *registry) parse(in input) (commandCall, bool) {
+	word, args := in.Text, ""
+	if at := strings.IndexFunc(in.Text, unicode.IsSpace); at >= 0 {
+		word, args = in.Text[:at], in.Text[at:]
+	}
+	name, slashed := strings.CutPrefix(word, "/")
+	named := func(candidate string) bool { return strings.EqualFold(candidate, name) }
+	for _, command := range r.commands {
+		if slashed && (in.invoked || !command.Hidden) && (named(command.Name) || slices.ContainsFunc(command.Aliases, named)) {
+			return commandCall{command, strings.TrimSpace(args), in.Submit}, true
+		}
+		if rest, found := strings.CutPrefix(in.Text, command.Prefix); found && command.Prefix != "" {
+			return commandCall{command, strings.TrimSpace(rest), in.Submit}, true
+		}
+	}
+	if !in.invoked {
+		return commandCall{}, false
+	}
+	missing := ports.Command{CommandInfo: ports.CommandInfo{Hidden: true}, WhileBusy: true}
+	missing.Run = func(context.Context, ports.Workspace, string) error {
+		return fmt.Errorf("%s is not available: switch its extension on in /extensions", word)
+	}
+	return commandCall{Command: missing}, true
+}
+
+func (w *Workspace) runCommand(ctx context.Context, call commandCall) {
+	var err error
+	if call.Usage == "" && call.args != "" && !call.Hidden {
+		w.Emit(ports.Draft(call.line))
+		err = &ports.UsageError{Err: fmt.Errorf("/%s takes no arguments. To send the line as a message, start it with a space", call.Name)}
+	} else {
+		err = call.Run(ctx, w, call.args)
+	}
+	if err != nil && (w.Launch.Errand || !w.Interactive()) {
+		w.quit(err)
+		return
+	}
+	w.report(err)
+}
+
+func (w *Workspace) complete(request ports.Complete) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.inbox.stopCompleting != nil {
+		w.inbox.stopCompleting()
+	}
+	ctx, cancel := context.WithCancel(w.ctx)
+	w.inbox.stopCompleting = cancel
+	completer, found := w.registry.completers[request.Source]
+	w.spawn(func() {
+		var choices []ports.Choice
+		if found {
+			var err error
+			choices, err = completer.Suggest(ctx, w, request.Query)
+			w.report(err)
+		}
+		if ctx.Err() == nil {
+			w.Emit(ports.Completed{Seq: request.Seq, Choices: choices})
+		}
+	})
+}

@@ -1,0 +1,168 @@
+package agent
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"mirror/ports"
+)
+
+// input is a line that waits for the worker.
+type input struct {
+	ports.Submit
+	// invoked marks a command that a key or a program asked for.
+	invoked bool
+}
+
+// inbox is the work that waits and the work in progress.
+type inbox struct {
+	queue []input
+	wake  chan struct{}
+	// interrupt is set while the worker runs a turn or a command.
+	interrupt context.CancelFunc
+	// occupied is set once that work is known to take a while.
+	occupied bool
+	beside   int // commands that run beside the worker
+	// stopCompleting cancels the last Complete request.
+	stopCompleting context.CancelFunc
+}
+
+func (i *inbox) busy() bool { return i.interrupt != nil || i.beside > 0 || len(i.queue) > 0 }
+
+// waiting lists the input that is held up. What the worker is about to take is not.
+func (i *inbox) waiting(ready bool) []string {
+	if ready && !i.occupied {
+		return nil
+	}
+	var lines []string
+	for _, in := range i.queue {
+		lines = append(lines, in.Text)
+	}
+	return lines
+}
+
+// Send implements ports.Workspace.
+func (w *Workspace) Send(request ports.Request) {
+	switch request := request.(type) {
+	case ports.Submit:
+		if strings.TrimSpace(request.Text) != "" || len(request.Images) > 0 {
+			w.remember(request.Text)
+			w.enqueue(input{Submit: request})
+		}
+	case ports.Invoke:
+		line := strings.TrimSpace("/" + request.Command + " " + request.Args)
+		w.enqueue(input{Submit: ports.Submit{Text: line}, invoked: true})
+	case ports.Interrupt:
+		w.change(func() {
+			if w.inbox.interrupt != nil {
+				w.inbox.interrupt()
+			}
+		})
+	case ports.CancelQueued:
+		w.change(func() { w.inbox.queue = nil })
+	case ports.KeepDraft:
+		w.remember(request.Text)
+	case ports.Complete:
+		w.complete(request)
+	case ports.Answer:
+		w.answer(request)
+	}
+}
+
+func (w *Workspace) enqueue(in input) {
+	w.change(func() {
+		w.inbox.queue = append(w.inbox.queue, in)
+		w.releaseCommands()
+		signal(w.inbox.wake)
+	})
+}
+
+// occupy notes that the worker's job will take a while. Until then commands keep
+// their order; from now on those that may run beside it do.
+func (w *Workspace) occupy() {
+	if w.inbox.interrupt != nil && !w.inbox.occupied {
+		w.inbox.occupied = true
+		w.releaseCommands()
+	}
+}
+
+// releaseCommands starts the queued commands that need not wait for the worker.
+func (w *Workspace) releaseCommands() {
+	w.inbox.queue = slices.DeleteFunc(w.inbox.queue, func(in input) bool {
+		call, found := w.registry.parse(in)
+		free := found && (call.WhileBusy && w.inbox.occupied || call.Early && !w.status.Ready)
+		if free {
+			w.inbox.beside++
+			w.spawn(func() {
+				w.runCommand(w.ctx, call)
+				w.change(func() { w.inbox.beside-- })
+			})
+		}
+		return free
+	})
+}
+
+// work is the worker: it starts the workspace, then serves the queue until the end.
+func (w *Workspace) work() {
+	if err := w.start(w.ctx); err != nil {
+		w.quit(err)
+		return
+	}
+	for w.ctx.Err() == nil {
+		if !w.serveNext() {
+			select {
+			case <-w.inbox.wake:
+			case <-w.ctx.Done():
+			}
+		}
+	}
+}
+
+// serveNext runs the command or the turn at the head of the queue, if there is one.
+func (w *Workspace) serveNext() bool {
+	ctx, cancel := context.WithCancel(w.ctx)
+	defer cancel()
+	var job func()
+	w.change(func() {
+		if len(w.inbox.queue) == 0 {
+			return
+		}
+		w.inbox.interrupt = cancel
+		if call, found := w.registry.parse(w.inbox.queue[0]); found {
+			w.inbox.queue = w.inbox.queue[1:]
+			job = func() { w.runCommand(ctx, call) }
+			return
+		}
+		prompts := w.takePrompts()
+		w.occupy()
+		job = func() { w.runTurn(ctx, prompts) }
+	})
+	if job == nil {
+		return false
+	}
+	job()
+	w.change(func() {
+		w.inbox.interrupt, w.inbox.occupied, w.status.Activity = nil, false, ports.Activity{}
+	})
+	return true
+}
+
+// takePrompts removes the prompts that stand before the first queued command.
+func (w *Workspace) takePrompts() []ports.Submit {
+	var prompts []ports.Submit
+	for len(w.inbox.queue) > 0 {
+		if _, found := w.registry.parse(w.inbox.queue[0]); found {
+			break
+		}
+		prompts, w.inbox.queue = append(prompts, w.inbox.queue[0].Submit), w.inbox.queue[1:]
+	}
+	return prompts
+}
+
+// steering takes the prompts typed since the last step. One that comes just too
+// late stays queued and starts the next turn, so none can fall between the two.
+func (w *Workspace) steering() (prompts []ports.Submit) {
+	w.change(func() { prompts = w.takePrompts() })
+	return prompts
+}

@@ -1,0 +1,110 @@
+package agent
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"mirror/domain/setting"
+	"mirror/ports"
+)
+
+// registry is the settings in force, and what the extensions that they enable contribute.
+type registry struct {
+	settings   ports.Loaded
+	trusted    bool
+	extensions []ports.Extension
+	off        []string
+	commands   []ports.Command
+	completers map[string]ports.Completer
+	// started holds the means to end each running Start hook.
+	started map[string]context.CancelFunc
+}
+
+func (r *registry) enable(all []ports.Extension, values setting.Values) {
+	r.extensions, r.off, r.commands, r.completers = nil, nil, nil, map[string]ports.Completer{}
+	for _, extension := range all {
+		if !switchedOn(extension, values) {
+			r.off = append(r.off, extension.Name)
+			continue
+		}
+		r.extensions = append(r.extensions, extension)
+		r.commands = append(r.commands, extension.Commands...)
+		for _, completer := range extension.Completers {
+			r.completers[completer.Name] = completer
+		}
+	}
+}
+
+// switchedOn reads an entry of the "extensions" setting: a boolean, or an object
+// whose "enabled" is a boolean or "hidden".
+func switchedOn(extension ports.Extension, values setting.Values) bool {
+	choice := setting.Get[map[string]any](values, extensionsField)["builtin/"+extension.Name]
+	if object, ok := choice.(map[string]any); ok {
+		choice = object["enabled"]
+	}
+	return extension.Required || choice == true || choice == nil && !extension.OffByDefault
+}
+
+func (r *registry) disabled(name string) bool { return slices.Contains(r.off, name) }
+
+func (r *registry) describe() ports.Registry {
+	described := ports.Registry{Triggers: map[string]string{}}
+	for _, command := range r.commands {
+		described.Commands = append(described.Commands, command.CommandInfo)
+	}
+	for _, extension := range r.extensions {
+		described.Keys = append(described.Keys, extension.Keys...)
+	}
+	for name, completer := range r.completers {
+		if completer.Trigger != "" {
+			described.Triggers[completer.Trigger] = name
+		}
+	}
+	return described
+}
+
+// syncExtensions starts the extensions that are on, and removes what is left of
+// those that are off. The caller holds mu.
+func (w *Workspace) syncExtensions() {
+	r := &w.registry
+	for _, name := range r.off {
+		if stop, running := r.started[name]; running {
+			stop()
+			delete(r.started, name)
+		}
+	}
+	for _, widget := range w.status.Widgets {
+		w.placeWidget(widget)
+	}
+	for _, extension := range r.extensions {
+		if _, running := r.started[extension.Name]; running || extension.Start == nil || !w.status.Ready || w.Launch.Errand {
+			continue
+		}
+		if r.started == nil {
+			r.started = map[string]context.CancelFunc{}
+		}
+		ctx, stop := context.WithCancel(w.ctx)
+		r.started[extension.Name] = stop
+		w.spawn(func() { extension.Start(ctx, w) })
+	}
+}
+
+func widgetOwner(widget ports.Widget) string {
+	owner, _, _ := strings.Cut(widget.Name, "/")
+	return owner
+}
+
+func (w *Workspace) enabled() []ports.Extension {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.registry.extensions
+}
+
+// Extensions implements ports.Controls.
+func (w *Workspace) Extensions() []ports.Extension { return slices.Clone(w.Parts.Extensions) }
+
+// Enabled implements ports.Controls.
+func (w *Workspace) Enabled(name string) bool {
+	return slices.ContainsFunc(w.enabled(), func(e ports.Extension) bool { return e.Name == name })
+}

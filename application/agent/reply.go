@@ -1,0 +1,162 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"strings"
+
+	"mirror/domain/conversation"
+	"mirror/domain/model"
+	"mirror/ports"
+)
+
+// maxRecoveries bounds how often extensions may mend one step's failure.
+const maxRecoveries = 3
+
+// client is the open connection of the conversation, which holds its encoded history.
+type client struct {
+	endpoint model.Endpoint
+	model    ports.Model
+	// reached is set once the endpoint has answered.
+	reached bool
+}
+
+// reply gets the model's next message and stores it.
+func (t *turn) reply(ctx context.Context) (*conversation.Message, error) {
+	w := t.w
+	for recoveries := 0; ; recoveries++ {
+		if err := t.prepareRequest(ctx); err != nil {
+			return nil, err
+		}
+		reply, err := t.stream(ctx)
+		if err == nil {
+			return reply, t.store(reply)
+		}
+		if ctx.Err() != nil || recoveries == maxRecoveries {
+			return nil, err
+		}
+		if err := w.recover(ctx, err); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (t *turn) prepareRequest(ctx context.Context) error {
+	w := t.w
+	for _, extension := range w.enabled() {
+		if extension.BeforeRequest != nil {
+			if err := extension.BeforeRequest(ctx, w); err != nil {
+				return err
+			}
+		}
+	}
+	return w.Append(ctx, w.History().Update(t.setup)...)
+}
+
+// recover returns nil if an extension has mended the cause of the failure.
+func (w *Workspace) recover(ctx context.Context, failure error) error {
+	for _, extension := range w.enabled() {
+		if extension.Recover != nil {
+			if mended, err := extension.Recover(ctx, w, failure); mended || err != nil {
+				return err
+			}
+		}
+	}
+	return failure
+}
+
+// stream asks the model and shows the reply as it comes.
+func (t *turn) stream(ctx context.Context) (*conversation.Message, error) {
+	w := t.w
+	history, status := w.History(), w.Status()
+	request := ports.ModelRequest{CacheKey: status.Conversation, Setup: history.Setup(), Messages: history.Messages()}
+	var shown partialReply
+	reply, err := w.request(ctx, &w.client, status.Model, request, history.Tokens(), streamWatcher{
+		begin: func() { w.SetActivity(ports.Activity{Text: "Thinking"}) },
+		delta: func(delta ports.Delta) { shown.add(w, delta) },
+		fail:  func() { shown.drop(w) },
+	})
+	if errors.Is(err, context.Canceled) && strings.TrimSpace(shown.text.String()) != "" {
+		cut := &conversation.Message{
+			Role: conversation.Assistant, Text: storable(shown.text.String()), Stop: conversation.StopInterrupted,
+			Origin: conversation.Origin{API: status.Model.API, Model: status.Model.ID},
+		}
+		if err := t.store(cut); err != nil {
+			return nil, err
+		}
+		return nil, err
+	}
+	if err != nil {
+		shown.drop(w)
+		return nil, err
+	}
+	streamed := reply.Text
+	for _, extension := range w.enabled() {
+		if extension.Reply != nil {
+			extension.Reply(w, reply)
+		}
+	}
+	if reply.Text != streamed {
+		shown.drop(w)
+	}
+	return reply, nil
+}
+
+// store keeps a reply even after an interrupt. An empty one would spoil later requests.
+func (t *turn) store(reply *conversation.Message) (err error) {
+	empty := reply.IsEmpty() && reply.Stop != conversation.StopPaused
+	if !empty {
+		err = t.w.Append(t.w.ctx, conversation.Entry{Message: reply})
+	}
+	if empty || err != nil {
+		t.w.Emit(ports.ReplyDropped{})
+	}
+	return err
+}
+
+// partialReply is what the user has seen of the reply so far.
+type partialReply struct {
+	text  strings.Builder
+	shown bool
+}
+
+func (p *partialReply) add(w *Workspace, delta ports.Delta) {
+	if p.text.Len() == 0 && delta.Text != "" {
+		w.SetActivity(ports.Activity{Text: "Writing"})
+	}
+	p.text.WriteString(delta.Text)
+	p.shown = true
+	w.Emit(delta)
+}
+
+func (p *partialReply) drop(w *Workspace) {
+	if p.shown {
+		*p = partialReply{}
+		w.Emit(ports.ReplyDropped{})
+	}
+}
+
+// use points the client at endpoint, keeping it if it is already there.
+func (c *client) use(provider ports.Provider, endpoint model.Endpoint) {
+	if c.model == nil || !reflect.DeepEqual(c.endpoint, endpoint) {
+		*c = client{endpoint: endpoint, model: provider.Open(endpoint)}
+	}
+}
+
+// Generate implements ports.Transcript.
+func (w *Workspace) Generate(ctx context.Context, selection model.Selection, request ports.ModelRequest) (*conversation.Message, error) {
+	tokens := request.Setup.Tokens()
+	for _, message := range request.Messages {
+		tokens += message.Tokens()
+	}
+	activity := w.Status().Activity
+	return w.request(ctx, &client{}, selection, request, tokens, streamWatcher{
+		begin: func() { w.SetActivity(activity) }, delta: func(ports.Delta) {}, fail: func() {},
+	})
+}
+
+// ModelInfo implements ports.Transcript.
+func (w *Workspace) ModelInfo(ctx context.Context, selection model.Selection) model.Info {
+	return w.Inference.Info(ctx, w, selection)
+}

@@ -1,0 +1,98 @@
+package agent
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"mirror/domain/approval"
+	"mirror/domain/setting"
+	"mirror/ports"
+)
+
+var (
+	modeField = setting.Field{
+		Key: "approval_mode", Kind: setting.String, Default: string(approval.Manual),
+		Choices: []string{string(approval.Manual), approval.Manual.Label(), string(approval.Auto)},
+		Help:    "The approval mode that mirror starts in",
+	}
+	trustField = setting.Field{
+		Key: "trusted_directories", Kind: setting.List,
+		Help: "Folders whose own settings mirror reads; their subfolders are not included",
+	}
+	extensionsField = setting.Field{
+		Key: "extensions", Kind: setting.Object,
+		Help: "Which extensions are on, as `\"builtin/<name>\": true` or `{\"enabled\": true}`",
+	}
+	disabledToolsField = setting.Field{
+		Key: "disabled_tools", Kind: setting.List, Project: true,
+		Help: "Tools that the model is not offered",
+	}
+)
+
+// Settings implements ports.Controls.
+func (w *Workspace) Settings() setting.Values {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.registry.settings.Values
+}
+
+// Trusted implements ports.Controls.
+func (w *Workspace) Trusted() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.registry.trusted
+}
+
+// Save implements ports.Controls.
+func (w *Workspace) Save(ctx context.Context, scope setting.Scope, edit func(setting.Values)) error {
+	if err := w.Config.Update(ctx, scope, w.dir, edit); err != nil {
+		return err
+	}
+	if err := w.loadSettings(); err != nil {
+		return err
+	}
+	return w.configure(ctx)
+}
+
+// loadSettings puts the settings files in force: the project's only if it is trusted.
+func (w *Workspace) loadSettings() error {
+	w.configuring.Lock()
+	defer w.configuring.Unlock()
+	var schema []setting.Field
+	for _, extension := range w.Parts.Extensions {
+		schema = append(schema, extension.Settings...)
+	}
+	loaded, err := w.Config.Load("", schema, w.Launch.Overrides)
+	if err != nil {
+		return err
+	}
+	trusted := w.Trusted() || listsDirectory(setting.Get[[]string](loaded.Values, trustField), w.dir)
+	if trusted {
+		if loaded, err = w.Config.Load(w.dir, schema, w.Launch.Overrides); err != nil {
+			return err
+		}
+	}
+	w.change(func() {
+		if len(loaded.Ignored) > 0 && !slices.Equal(loaded.Ignored, w.registry.settings.Ignored) {
+			w.publish(ports.Notice{Level: ports.Warning, Text: "A project cannot set " + strings.Join(loaded.Ignored, ", ") +
+				", so mirror ignores that part of .mirror/config.json. Set it in ~/.mirror/config.json."})
+		}
+		w.registry.settings, w.registry.trusted = loaded, trusted
+		w.registry.enable(w.Parts.Extensions, loaded.Values)
+		w.publish(w.registry.describe())
+		w.syncExtensions()
+	})
+	return nil
+}
+
+func (w *Workspace) configure(ctx context.Context) error {
+	for _, extension := range w.enabled() {
+		if extension.Configure != nil {
+			if err := extension.Configure(ctx, w); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,121 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"mirror/domain/conversation"
+	"mirror/ports"
+)
+
+// turn is the work on one prompt and its steering.
+type turn struct {
+	w     *Workspace
+	tools []ports.Tool
+	setup *conversation.Setup
+	// refused describes the calls that needed an approval which nobody could give.
+	refused []string
+}
+
+func (w *Workspace) runTurn(ctx context.Context, prompts []ports.Submit) {
+	w.Emit(ports.TurnStarted{})
+	t := &turn{w: w, tools: w.tools()}
+	err := t.run(ctx, prompts)
+	if err == nil && len(t.refused) > 0 {
+		err = fmt.Errorf("refused for want of approval: %s. To let such calls run, pass --approval-mode auto", strings.Join(t.refused, "; "))
+	}
+	var ended ports.TurnEnded
+	if errors.Is(err, context.Canceled) || errors.Is(err, ports.ErrDismissed) {
+		ended.Interrupted = true
+	} else if err != nil {
+		ended.Error = err.Error()
+	}
+	w.log("turn ended", "interrupted", ended.Interrupted, "error", ended.Error)
+	w.Emit(ended)
+}
+
+// run is the agent loop.
+func (t *turn) run(ctx context.Context, prompts []ports.Submit) error {
+	w := t.w
+	for step := 1; ; step++ {
+		if err := t.admit(ctx, prompts); err != nil {
+			return err
+		}
+		reply, err := t.reply(ctx)
+		if err != nil {
+			return err
+		}
+		if err := t.runCalls(ctx, reply); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		done := len(reply.Calls) == 0 && reply.Stop != conversation.StopPaused
+		if step == w.Launch.MaxIterations {
+			if done {
+				return stopError(reply.Stop)
+			}
+			return fmt.Errorf("stopped at the limit of %d iterations. Send a message to go on, or raise --max-iterations", step)
+		}
+		if prompts = w.steering(); done && len(prompts) == 0 {
+			return stopError(reply.Stop)
+		}
+	}
+}
+
+// admit stores prompts, or else gives them back to the user.
+func (t *turn) admit(ctx context.Context, prompts []ports.Submit) error {
+	if len(prompts) == 0 {
+		return nil
+	}
+	entries, err := t.promptEntries(ctx, prompts)
+	if err == nil {
+		err = t.w.Append(ctx, entries...)
+	}
+	if err != nil {
+		for _, prompt := range prompts {
+			t.w.Emit(ports.Draft(prompt))
+		}
+	}
+	return err
+}
+
+// promptEntries returns the prompts, after whatever the model must learn first.
+func (t *turn) promptEntries(ctx context.Context, prompts []ports.Submit) (entries []conversation.Entry, err error) {
+	w := t.w
+	if t.setup == nil {
+		if t.setup, err = w.setup(ctx, t.tools); err != nil {
+			return nil, err
+		}
+	}
+	history := w.History()
+	entries = append(history.Unanswered(), history.Update(t.setup)...)
+	for _, prompt := range prompts {
+		message := &conversation.Message{Role: conversation.User, Text: storable(prompt.Text), Images: prompt.Images}
+		for _, extension := range w.enabled() {
+			if extension.Prompt != nil {
+				if err := extension.Prompt(ctx, w, message); err != nil {
+					return nil, err
+				}
+			}
+		}
+		message.Context = storable(message.Context)
+		entries = append(entries, conversation.Entry{Message: message})
+	}
+	return entries, nil
+}
+
+// stopError explains a last reply that is not whole.
+func stopError(stop conversation.Stop) error {
+	switch stop {
+	case conversation.StopLength:
+		return errors.New("the reply was cut off at the output limit. Ask the model to go on, or raise --max-tokens")
+	case conversation.StopRefusal:
+		return errors.New("the provider declined to finish this reply. Rephrase the request, or choose another model with /model")
+	default:
+		return nil
+	}
+}
