@@ -32,6 +32,8 @@ type Request interface{ request() }
 type Submit struct {
 	Text   string
 	Images []conversation.Image
+	// Literal makes it a prompt whatever it starts with, as for piped text.
+	Literal bool
 }
 
 // Invoke runs a command without adding to the prompt history, as a key does.

@@ -1,6 +1,7 @@
 package ports
 
 import (
+	"errors"
 	"time"
 
 	"mirror/domain/approval"
@@ -123,6 +124,17 @@ type Quit struct {
 	Error string
 	// Usage marks bad usage or configuration.
 	Usage bool
+}
+
+// Err is the error to exit with: nil, a *UsageError or a plain one.
+func (q Quit) Err() error {
+	switch {
+	case q.Error == "":
+		return nil
+	case q.Usage:
+		return &UsageError{Err: errors.New(q.Error)}
+	}
+	return errors.New(q.Error)
 }
 
 func (Opened) event()       {}

@@ -1,6 +1,9 @@
 package ports
 
-import "errors"
+import (
+	"errors"
+	"strings"
+)
 
 // QuestionKind picks the widget that shows a question.
 type QuestionKind string
@@ -25,6 +28,14 @@ const (
 	Yes = "yes"
 	No  = "no"
 )
+
+// YesOrNo reads what was typed at a Confirm.
+func YesOrNo(typed string) string {
+	if typed = strings.ToLower(strings.TrimSpace(typed)); typed == "y" || typed == Yes {
+		return Yes
+	}
+	return No
+}
 
 // Question is an event that opens a dialog, or that updates the open dialog with
 // the same ID. The dialog stays until Settled. Several can be open at once.

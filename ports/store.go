@@ -25,7 +25,7 @@ type Conversations interface {
 	// release or the end of the process. It fails with ErrInUse.
 	Claim(id string) (release func(), err error)
 	// Append adds entries after the conversation's head, all or none, and returns
-	// them with their IDs. The first append creates the conversation from c.
+	// them with their IDs. It creates or updates the conversation from c.
 	Append(ctx context.Context, c conversation.Conversation, entries []conversation.Entry) ([]conversation.Entry, error)
 	// Load returns a conversation and its entries, oldest first, or ErrNotFound. An
 	// entry that cannot be decoded comes back as Damaged.
@@ -36,7 +36,7 @@ type Conversations interface {
 
 // Prompts stores what the user typed.
 type Prompts interface {
-	// Add records text as the newest prompt; an earlier copy of it goes.
+	// Add records text, which has no NUL, as the newest prompt; an earlier copy in dir goes.
 	Add(ctx context.Context, dir, text string, at time.Time) error
 	// Search returns up to limit prompts that contain query, in any ASCII case:
 	// those typed in dir first, and newest first.

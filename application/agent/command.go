@@ -20,6 +20,9 @@ type commandCall struct {
 // parse finds the command that a line names. Any other line is a prompt, even
 // one that starts with a slash.
 func (r *registry) parse(in input) (commandCall, bool) {
+	if in.Literal {
+		return commandCall{}, false
+	}
 	word, args := in.Text, ""
 	if at := strings.IndexFunc(in.Text, unicode.IsSpace); at >= 0 {
 		word, args = in.Text[:at], in.Text[at:]
@@ -30,7 +33,7 @@ func (r *registry) parse(in input) (commandCall, bool) {
 		if slashed && (in.invoked || !command.Hidden) && (named(command.Name) || slices.ContainsFunc(command.Aliases, named)) {
 			return commandCall{command, strings.TrimSpace(args), in.Submit}, true
 		}
-		if rest, found := strings.CutPrefix(in.Text, command.Prefix); found && command.Prefix != "" {
+		if rest, found := strings.CutPrefix(in.Text, command.Prefix); found && command.Prefix != "" && in.typed {
 			return commandCall{command, strings.TrimSpace(rest), in.Submit}, true
 		}
 	}
@@ -47,7 +50,7 @@ func (r *registry) parse(in input) (commandCall, bool) {
 func (w *Workspace) runCommand(ctx context.Context, call commandCall) {
 	var err error
 	if call.Usage == "" && call.args != "" && !call.Hidden {
-		w.Emit(ports.Draft(call.line))
+		w.Emit(ports.Draft{Text: call.line.Text, Images: call.line.Images})
 		err = &ports.UsageError{Err: fmt.Errorf("/%s takes no arguments. To send the line as a message, start it with a space", call.Name)}
 	} else {
 		err = call.Run(ctx, w, call.args)

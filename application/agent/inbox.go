@@ -13,6 +13,9 @@ type input struct {
 	ports.Submit
 	// invoked marks a command that a key or a program asked for.
 	invoked bool
+	// typed marks a line from a person. Only that can use a command's Prefix: a
+	// script's prompt that starts with "!" must not run.
+	typed bool
 }
 
 // inbox is the work that waits and the work in progress.
@@ -48,7 +51,7 @@ func (w *Workspace) Send(request ports.Request) {
 	case ports.Submit:
 		if strings.TrimSpace(request.Text) != "" || len(request.Images) > 0 {
 			w.remember(request.Text)
-			w.enqueue(input{Submit: request})
+			w.enqueue(input{Submit: request, typed: w.Interactive()})
 		}
 	case ports.Invoke:
 		line := strings.TrimSpace("/" + request.Command + " " + request.Args)

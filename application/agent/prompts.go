@@ -45,7 +45,7 @@ func (w *Workspace) remember(text string) {
 	go func() {
 		defer close(done)
 		<-earlier
-		if err := w.guard(func() error { return h.add(w.dir, storable(text)) }); err != nil {
+		if err := w.guard(func() error { return h.add(w.dir, strings.ReplaceAll(storable(text), "\x00", "")) }); err != nil {
 			h.warn.Do(func() { w.report(fmt.Errorf("cannot store the prompt history: %w", err)) })
 		}
 	}()

@@ -77,7 +77,7 @@ func (t *turn) admit(ctx context.Context, prompts []ports.Submit) error {
 	}
 	if err != nil {
 		for _, prompt := range prompts {
-			t.w.Emit(ports.Draft(prompt))
+			t.w.Emit(ports.Draft{Text: prompt.Text, Images: prompt.Images})
 		}
 	}
 	return err

@@ -2,9 +2,12 @@ package conversation
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
+
+	"mirror/domain/plaintext"
 )
 
 // Conversation names a chain of entries.
@@ -34,6 +37,21 @@ type Entry struct {
 	Damaged string `json:"damaged,omitempty"`
 }
 
+// Check refuses an entry that History could not use.
+func (e Entry) Check() error {
+	switch m := e.Message; {
+	case m != nil && m.Role != User && m.Role != Assistant && m.Role != Tool:
+		return fmt.Errorf("%q is not a role", m.Role)
+	case m != nil && (m.Role == Tool) != (m.Result != nil):
+		return errors.New("a result belongs to a tool message")
+	case e.Compaction != nil && e.Compaction.Summary == nil:
+		return errors.New("a compaction needs a summary")
+	case m == nil && e.Setup == nil && e.Started == nil && e.Compaction == nil && e.Record == nil:
+		return errors.New("it is empty")
+	}
+	return nil
+}
+
 // Compaction replaces older messages, in requests only, with a summary.
 type Compaction struct {
 	Summary *Message `json:"summary"`
@@ -50,5 +68,5 @@ type Record struct {
 // Title names a conversation by the start of its first prompt.
 func Title(prompt string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
-	return strings.TrimSpace(fmt.Sprintf("%.100s", line))
+	return plaintext.Line(fmt.Sprintf("%.100s", line))
 }

@@ -45,6 +45,8 @@ func (f Field) Check(value any) (any, error) {
 		if f.Kind == Bool {
 			return value, nil
 		}
+	case int:
+		return f.Check(float64(value))
 	case float64:
 		if f.Kind == Int && value >= 0 && value == math.Trunc(value) && value <= math.MaxInt32 {
 			return value, nil

@@ -1,0 +1,130 @@
+// Package cli turns a command line into a launch, and hands it to a front end.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"mirror/ports"
+)
+
+// FrontEnds run mirror to its end.
+type FrontEnds struct {
+	// Terminal runs the TUI. The prompt may be empty.
+	Terminal func(ctx context.Context, launch ports.Launch, prompt string) error
+	// Headless runs one prompt, with whatever is piped in.
+	Headless func(ctx context.Context, launch ports.Launch, prompt string) error
+	// Errand runs one command.
+	Errand func(ctx context.Context, launch ports.Launch, command ports.Invoke) error
+}
+
+// New returns the command line. Bad usage fails with a *ports.UsageError.
+func New(version string, env ports.Env, front FrontEnds) *cobra.Command {
+	o := &options{env: env, launch: ports.Launch{Version: version}}
+	var prompt string
+	root := &cobra.Command{
+		Use:               "mirror",
+		Short:             "A coding agent for the terminal",
+		Example:           "  mirror\n  mirror --continue\n  mirror run \"why does the build fail?\"",
+		Version:           version,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		Args:              noPrompt,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("prompt") && strings.TrimSpace(prompt) == "" {
+				return usage("--prompt is blank")
+			}
+			launch, err := o.resolve(cmd.Flags(), true)
+			if err != nil {
+				return err
+			}
+			if !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
+				return usage("standard input and output must be a terminal. In a script or a pipe, use: mirror run PROMPT")
+			}
+			return front.Terminal(cmd.Context(), launch, prompt)
+		},
+	}
+	root.SetVersionTemplate("mirror {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usage("%w. See: %s --help", err, cmd.CommandPath()) })
+	root.Flags().StringVar(&prompt, "prompt", "", "send this `text` as the first prompt")
+	root.Flags().Bool("version", false, "show the version")
+	o.declare(root.PersistentFlags())
+	root.AddCommand(
+		runCommand(o, front),
+		errand(o, front, "list", "List the models that this machine can reach", "list-models"),
+		errand(o, front, "cloud-setup", "Save a key for Ollama's cloud", "cloud-setup"),
+	)
+	return root
+}
+
+func runCommand(o *options, front FrontEnds) *cobra.Command {
+	return &cobra.Command{
+		Use:     "run [flags] PROMPT",
+		Aliases: []string{"exec"},
+		Short:   "Run one prompt without the TUI, and print the answer",
+		Long: "Run one prompt without the TUI. The answer goes to stdout, all else to stderr.\n" +
+			"Piped input is added to the prompt; with no PROMPT, or \"-\", it is the prompt.\n" +
+			"Exit status: 0 done, 1 failed, 2 bad usage or configuration, 128+N on signal N.",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			launch, err := o.resolve(cmd.Flags(), false)
+			if err != nil {
+				return err
+			}
+			return front.Headless(cmd.Context(), launch, strings.Join(args, " "))
+		},
+	}
+}
+
+// errand is a subcommand that runs a slash command.
+func errand(o *options, front FrontEnds, name, summary, command string) *cobra.Command {
+	return &cobra.Command{
+		Use:   name,
+		Short: summary,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return usage("%s takes no arguments", cmd.CommandPath())
+			}
+			launch, err := o.resolve(cmd.Flags(), isTerminal(os.Stdin))
+			if err != nil {
+				return err
+			}
+			launch.Errand = true
+			return front.Errand(cmd.Context(), launch, ports.Invoke{Command: command})
+		},
+	}
+}
+
+func noPrompt(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	cmd.SuggestionsMinimumDistance = 2
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return usage("unknown command %q. Did you mean %q?", args[0], near[0])
+	}
+	return usage("unknown command %q. To give a prompt, use: mirror run PROMPT, or mirror --prompt PROMPT", args[0])
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+func usage(format string, args ...any) error {
+	return &ports.UsageError{Err: fmt.Errorf(format, args...)}
+}
+
+// ExitCode is the exit status for the error of a run.
+func ExitCode(err error) int {
+	if err == nil {
+		return 0
+	}
+	if _, ok := errors.AsType[*ports.UsageError](err); ok {
+		return 2
+	}
+	return 1
+}

@@ -1,0 +1,86 @@
+// Package config reads and writes the user's and the project's config.json.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"syscall"
+
+	"github.com/knadh/koanf/providers/confmap"
+	"github.com/knadh/koanf/v2"
+
+	"mirror/domain/jsonfile"
+	"mirror/domain/setting"
+	"mirror/ports"
+)
+
+const maxFileSize = 4 << 20
+
+// Files implements ports.Config.
+type Files struct {
+	files ports.Files
+	home  string
+}
+
+// New returns the settings files below paths.Mirror and in projects.
+func New(files ports.Files, paths ports.Paths) *Files {
+	return &Files{files: files, home: paths.Mirror}
+}
+
+func (f *Files) path(scope setting.Scope, dir string) string {
+	if scope == setting.Project {
+		return filepath.Join(dir, ".mirror", "config.json")
+	}
+	return filepath.Join(f.home, "config.json")
+}
+
+// Load implements ports.Config.
+func (f *Files) Load(dir string, schema []setting.Field, overrides setting.Values) (ports.Loaded, error) {
+	loaded := ports.Loaded{Layers: map[setting.Scope]setting.Values{setting.Project: {}}}
+	scopes := []setting.Scope{setting.User}
+	// In the home directory the project's file is the user's own.
+	if dir != "" && filepath.Join(dir, ".mirror") != f.home {
+		scopes = append(scopes, setting.Project)
+	}
+	for _, scope := range scopes {
+		path := f.path(scope, dir)
+		var layer setting.Values
+		if err := f.decode(path, &layer); err != nil {
+			return ports.Loaded{}, err
+		}
+		var err error
+		if loaded.Layers[scope], loaded.Ignored, err = setting.Admit(schema, scope, layer); err != nil {
+			return ports.Loaded{}, &ports.UsageError{Err: fmt.Errorf("%s: %w. Correct or remove that key", path, err)}
+		}
+	}
+	flags, _, err := setting.Admit(schema, setting.User, overrides)
+	if err != nil {
+		return ports.Loaded{}, &ports.UsageError{Err: fmt.Errorf("on the command line, %w", err)}
+	}
+	user := loaded.Layers[setting.User]
+	merged := koanf.New("\x00") // keys hold dots and slashes: model IDs and paths
+	for _, layer := range []setting.Values{user, setting.ExtendLists(user, loaded.Layers[setting.Project]), flags} {
+		if err := merged.Load(confmap.Provider(layer, ""), nil); err != nil {
+			return ports.Loaded{}, err
+		}
+	}
+	loaded.Values = merged.Raw()
+	return loaded, nil
+}
+
+// decode reads one file into each target. A missing file leaves them as they are.
+func (f *Files) decode(path string, targets ...any) error {
+	data, err := f.files.Read(path, maxFileSize)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil
+	}
+	for i := 0; err == nil && i < len(targets); i++ {
+		err = jsonfile.Decode(path, data, targets[i])
+	}
+	if err != nil {
+		return &ports.UsageError{Err: fmt.Errorf("%w. Correct the file or move it away; mirror has not changed it", err)}
+	}
+	return nil
+}

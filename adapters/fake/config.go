@@ -1,0 +1,106 @@
+package fake
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"sync"
+
+	"mirror/domain/jsonfile"
+	"mirror/domain/setting"
+	"mirror/ports"
+)
+
+// Config is ports.Config in memory. Its zero value has no files.
+type Config struct {
+	mu    sync.Mutex
+	texts map[string]string
+}
+
+func configName(scope setting.Scope, dir string) string {
+	if scope == setting.Project {
+		return dir + "/.mirror/config.json"
+	}
+	return "~/.mirror/config.json"
+}
+
+// SetText replaces a file, as a user with an editor would.
+func (c *Config) SetText(scope setting.Scope, dir, text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.set(configName(scope, dir), text)
+}
+
+// Text returns a file.
+func (c *Config) Text(scope setting.Scope, dir string) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.texts[configName(scope, dir)]
+}
+
+func (c *Config) set(name, text string) {
+	if c.texts == nil {
+		c.texts = map[string]string{}
+	}
+	c.texts[name] = text
+}
+
+func (c *Config) decode(name string) (setting.Values, error) {
+	values := setting.Values{}
+	if err := jsonfile.Decode(name, []byte(c.texts[name]), &values); err != nil {
+		return nil, &ports.UsageError{Err: err}
+	}
+	return values, nil
+}
+
+// Load implements ports.Config.
+func (c *Config) Load(dir string, schema []setting.Field, overrides setting.Values) (ports.Loaded, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	loaded := ports.Loaded{Values: setting.Values{}, Layers: map[setting.Scope]setting.Values{}}
+	for _, scope := range []setting.Scope{setting.User, setting.Project} {
+		layer, err := c.decode(configName(scope, dir))
+		if err != nil {
+			return ports.Loaded{}, err
+		}
+		if loaded.Layers[scope], loaded.Ignored, err = setting.Admit(schema, scope, layer); err != nil {
+			return ports.Loaded{}, &ports.UsageError{Err: err}
+		}
+		mergeSettings(loaded.Values, setting.ExtendLists(loaded.Values, loaded.Layers[scope]))
+	}
+	flags, _, err := setting.Admit(schema, setting.User, overrides)
+	if err != nil {
+		return ports.Loaded{}, &ports.UsageError{Err: err}
+	}
+	mergeSettings(loaded.Values, flags)
+	return loaded, nil
+}
+
+func mergeSettings(into, from map[string]any) {
+	for key, value := range from {
+		earlier, wasObject := into[key].(map[string]any)
+		if later, isObject := value.(map[string]any); wasObject && isObject {
+			merged := maps.Clone(earlier)
+			mergeSettings(merged, later)
+			value = merged
+		}
+		into[key] = value
+	}
+}
+
+// Update implements ports.Config.
+func (c *Config) Update(_ context.Context, scope setting.Scope, dir string, edit func(setting.Values)) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	name := configName(scope, dir)
+	values, err := c.decode(name)
+	if err != nil {
+		return err
+	}
+	edit(values)
+	text, err := json.Marshal(values)
+	if err == nil {
+		c.set(name, string(text))
+	}
+	return err
+}

@@ -1,0 +1,120 @@
+// Package headless is the front end for scripts: one prompt or one command, and
+// plain text out.
+package headless
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"mirror/domain/conversation"
+	"mirror/domain/plaintext"
+	"mirror/ports"
+)
+
+// Streams are the process's standard streams.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// Run sends one request, and returns once the agent has dealt with it. The answer
+// to a prompt, or the output of a command, goes to Out and all else to Err.
+func Run(ctx context.Context, agent ports.Agent, request ports.Request, streams Streams) error {
+	r := &run{agent: agent, streams: streams}
+	agent.Send("", request)
+	for !r.done {
+		events, err := agent.Next(ctx)
+		if err != nil {
+			return err
+		}
+		for i := 0; i < len(events) && !r.done; i++ {
+			if err := r.apply(ctx, events[i].Event); err != nil {
+				return err
+			}
+		}
+	}
+	return r.failure
+}
+
+type run struct {
+	agent   ports.Agent
+	streams Streams
+
+	status       ports.Status
+	taken, done  bool
+	inTurn       bool
+	answer       string
+	lastActivity string
+	failure      error
+}
+
+func (r *run) apply(ctx context.Context, event ports.Event) error {
+	switch event := event.(type) {
+	case ports.Status:
+		r.status, r.taken = event, r.taken || event.Busy
+		r.done = r.taken && event.Ready && !event.Busy
+		r.showProgress(event.Activity)
+	case ports.TurnStarted:
+		r.inTurn = true
+	case ports.Appended:
+		if m := event.Entry.Message; m != nil && m.Role == conversation.Assistant && len(m.Calls) == 0 {
+			r.answer += m.Text
+		}
+	case ports.TurnEnded:
+		if event.Error != "" {
+			r.failure = errors.New(event.Error)
+		}
+		return r.print(r.answer)
+	case ports.Notice:
+		if event.Level == ports.Info && r.status.Ready && !r.inTurn {
+			return r.print(event.Text)
+		}
+		r.streams.warn(event.Text)
+	case ports.Question:
+		r.agent.Send("", r.streams.ask(ctx, event))
+	case ports.Quit:
+		r.done, r.failure = true, event.Err()
+	}
+	return nil
+}
+
+// showProgress names each step that has a progress bar, such as a model's download.
+func (r *run) showProgress(activity ports.Activity) {
+	if activity.Total > 0 && activity.Text != r.lastActivity {
+		r.lastActivity = activity.Text
+		r.streams.warn(activity.Text)
+	}
+}
+
+// print passes text to a program as it is, and to a terminal without control sequences.
+func (r *run) print(text string) error {
+	if strings.TrimSpace(text) == "" {
+		return nil
+	}
+	if _, ok := terminal(r.streams.Out); ok {
+		text = plaintext.Clean(text)
+	}
+	if _, err := fmt.Fprintln(r.streams.Out, strings.TrimRight(text, "\n")); err != nil {
+		return fmt.Errorf("cannot write the answer: %w. It is stored in conversation %s", err, r.status.Conversation)
+	}
+	return nil
+}
+
+func (s Streams) warn(text string) {
+	_, _ = fmt.Fprintln(s.Err, "mirror:", plaintext.Clean(text))
+}
+
+// terminal returns the descriptor of a stream that is a terminal.
+func terminal(stream any) (int, bool) {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return 0, false
+	}
+	return int(file.Fd()), term.IsTerminal(int(file.Fd()))
+}

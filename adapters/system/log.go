@@ -1,0 +1,58 @@
+package system
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"mirror/ports"
+)
+
+// Log implements ports.Log with a file for each conversation.
+type Log struct {
+	dir     string
+	mu      sync.Mutex
+	secrets []string
+}
+
+// NewLog returns the log below paths.Mirror.
+func NewLog(paths ports.Paths) *Log { return &Log{dir: filepath.Join(paths.Mirror, "logs")} }
+
+// Hide implements ports.Log.
+func (l *Log) Hide(secret string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if secret != "" && !slices.Contains(l.secrets, secret) {
+		l.secrets = append(l.secrets, secret)
+	}
+}
+
+// Record implements ports.Log.
+func (l *Log) Record(conversation, event string, attributes ...any) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	dir := filepath.Join(l.dir, cmp.Or(conversation, "startup"))
+	if os.MkdirAll(dir, 0o700) != nil {
+		return
+	}
+	file, err := os.OpenFile(filepath.Join(dir, "mirror.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return
+	}
+	slog.New(slog.NewTextHandler(file, &slog.HandlerOptions{ReplaceAttr: l.redact})).Info(event, attributes...)
+	_ = file.Close()
+}
+
+func (l *Log) redact(_ []string, attribute slog.Attr) slog.Attr {
+	for _, secret := range l.secrets {
+		if text := fmt.Sprint(attribute.Value); strings.Contains(text, secret) {
+			attribute.Value = slog.StringValue(strings.ReplaceAll(text, secret, "[hidden]"))
+		}
+	}
+	return attribute
+}
