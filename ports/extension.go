@@ -28,7 +28,7 @@ type Extension struct {
 	// Tools and Sections are read before each turn.
 	Tools    func(Workspace) []Tool
 	Sections func(context.Context, Workspace) ([]conversation.Section, error)
-	// Readable lists folders outside the workspace that tools may read unasked.
+	// Readable lists folders outside the workspace that tools may read unasked, with symlinks resolved.
 	Readable func(Workspace) []string
 
 	// Configure runs before the workspace is ready, and after each change of the

@@ -51,7 +51,7 @@ type Controls interface {
 	Trusted() bool
 	// Settings are the merged values in force.
 	Settings() setting.Values
-	// Save edits a settings file and puts the result in force.
+	// Save edits a settings file and puts the result in force. It may call edit more than once.
 	Save(ctx context.Context, scope setting.Scope, edit func(setting.Values)) error
 	// Extensions lists all of them, and Enabled tells which are on.
 	Extensions() []Extension

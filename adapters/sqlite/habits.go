@@ -57,7 +57,7 @@ func (h *Habits) Search(ctx context.Context, dir, query string, limit int) ([]st
 			}
 			var texts []string
 			err := db.NewSelect().Table("prompts").Column("text").Where(where, dir).Where(`text LIKE ? ESCAPE '\'`, pattern).
-				Order("id DESC").Limit(limit-len(found)).Scan(ctx, &texts)
+				Order("id DESC").Limit(int64(limit-len(found))).Scan(ctx, &texts)
 			if err != nil {
 				return err
 			}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -49,13 +50,31 @@ func (w *Workspace) Save(ctx context.Context, scope setting.Scope, edit func(set
 	if err := w.Config.Update(ctx, scope, w.dir, edit); err != nil {
 		return err
 	}
+	// What the user sets now wins over what a flag set at launch.
+	touched := setting.Values{}
+	edit(touched)
+	w.configuring.Lock()
+	maps.DeleteFunc(w.overrides, func(key string, _ any) bool { return touched[key] != nil })
+	w.configuring.Unlock()
+	return w.reload(ctx)
+}
+
+// reload puts the settings files in force and tells the extensions.
+func (w *Workspace) reload(ctx context.Context) error {
 	if err := w.loadSettings(); err != nil {
 		return err
 	}
-	return w.configure(ctx)
+	for _, extension := range w.enabled() {
+		if extension.Configure != nil {
+			if err := extension.Configure(ctx, w); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
-// loadSettings puts the settings files in force: the project's only if it is trusted.
+// loadSettings reads the project's file only if the project is trusted.
 func (w *Workspace) loadSettings() error {
 	w.configuring.Lock()
 	defer w.configuring.Unlock()
@@ -63,13 +82,13 @@ func (w *Workspace) loadSettings() error {
 	for _, extension := range w.Parts.Extensions {
 		schema = append(schema, extension.Settings...)
 	}
-	loaded, err := w.Config.Load("", schema, w.Launch.Overrides)
+	loaded, err := w.Config.Load("", schema, w.overrides)
 	if err != nil {
 		return err
 	}
 	trusted := w.Trusted() || listsDirectory(setting.Get[[]string](loaded.Values, trustField), w.dir)
 	if trusted {
-		if loaded, err = w.Config.Load(w.dir, schema, w.Launch.Overrides); err != nil {
+		if loaded, err = w.Config.Load(w.dir, schema, w.overrides); err != nil {
 			return err
 		}
 	}
@@ -83,16 +102,5 @@ func (w *Workspace) loadSettings() error {
 		w.publish(w.registry.describe())
 		w.syncExtensions()
 	})
-	return nil
-}
-
-func (w *Workspace) configure(ctx context.Context) error {
-	for _, extension := range w.enabled() {
-		if extension.Configure != nil {
-			if err := extension.Configure(ctx, w); err != nil {
-				return err
-			}
-		}
-	}
 	return nil
 }

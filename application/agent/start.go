@@ -15,10 +15,7 @@ import (
 
 // start makes the workspace ready. Meanwhile the user types, and input queues.
 func (w *Workspace) start(ctx context.Context) error {
-	if err := w.loadSettings(); err != nil {
-		return err
-	}
-	if err := w.configure(ctx); err != nil {
+	if err := w.reload(ctx); err != nil {
 		return err
 	}
 	selection, err := w.Inference.Select(ctx, w)
@@ -87,10 +84,7 @@ func (w *Workspace) askTrust(ctx context.Context) error {
 	if err != nil {
 		w.Emit(ports.Notice{Level: ports.Warning, Text: "This folder is trusted until you quit: " + err.Error()})
 	}
-	if err := w.loadSettings(); err != nil {
-		return err
-	}
-	return w.configure(ctx)
+	return w.reload(ctx)
 }
 
 func listsDirectory(dirs []string, dir string) bool {

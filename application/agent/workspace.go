@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime/debug"
 	"sync"
 
+	"mirror/domain/setting"
 	"mirror/ports"
 )
 
@@ -31,14 +33,15 @@ type Workspace struct {
 	registry  registry
 	open      openConversation
 
-	// configuring orders changes of the settings.
+	// configuring orders changes of the settings, and guards overrides.
 	configuring sync.Mutex
+	overrides   setting.Values
 	// client belongs to the worker.
 	client client
 }
 
 func newWorkspace(a *Agent, dir string) *Workspace {
-	w := &Workspace{agent: a, Parts: a.parts, dir: dir, status: ports.Status{Dir: dir}}
+	w := &Workspace{agent: a, Parts: a.parts, dir: dir, status: ports.Status{Dir: dir}, overrides: maps.Clone(a.parts.Launch.Overrides)}
 	w.inbox.wake = make(chan struct{}, 1)
 	w.registry.enable(w.Parts.Extensions, nil)
 	w.ctx, w.stop = context.WithCancel(context.Background())

@@ -1,0 +1,102 @@
+package prompt
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"mirror/domain/approval"
+	"mirror/domain/conversation"
+	"mirror/domain/textfile"
+	"mirror/ports"
+)
+
+const maxInstructions = 256 << 10
+
+// instructions reads AGENTS.md and CLAUDE.md.
+type instructions struct {
+	files  ports.Files
+	global string
+	warned sync.Map
+}
+
+// projectDirs lists the folders from the repository's root down to dir, or dir
+// alone outside a repository.
+func projectDirs(files ports.Files, dir string) (dirs []string, inRepository bool) {
+	for at := dir; ; at = filepath.Dir(at) {
+		dirs = slices.Insert(dirs, 0, at)
+		for _, marker := range []string{".git", ".jj"} {
+			if _, err := files.Stat(filepath.Join(at, marker)); err == nil {
+				return dirs, true
+			}
+		}
+		if at == filepath.Dir(at) {
+			return []string{dir}, false
+		}
+	}
+}
+
+// sections has one section for each file, the closest last.
+func (i *instructions) sections(w ports.Workspace, dirs []string) []conversation.Section {
+	var sections []conversation.Section
+	for at, dir := range append([]string{i.global}, dirs...) {
+		if at > 0 && dir == i.global {
+			continue
+		}
+		for _, path := range i.candidates(dir) {
+			text, err := i.read(path, func(target string) bool {
+				// A repository must not send the user's files to the model by linking to them.
+				return at == 0 || approval.Within(dirs[0], target) || w.Trusted() && strings.EqualFold(filepath.Ext(target), ".md")
+			})
+			if err != nil {
+				i.warn(w, fmt.Sprintf("The model does not get %s: %v.", path, err))
+			} else if text != "" {
+				sections = append(sections, conversation.Section{Name: path, Text: "Instructions from " + path + ":\n\n" + text, Fact: true})
+				break
+			}
+		}
+	}
+	return sections
+}
+
+// candidates lists a folder's instruction files in any letter case, the preferred one first.
+func (i *instructions) candidates(dir string) []string {
+	entries, _ := i.files.ReadDir(dir) // a folder that cannot be listed has none
+	var paths []string
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+		for _, entry := range entries {
+			if strings.EqualFold(entry.Name(), name) && !entry.IsDir() {
+				paths = append(paths, filepath.Join(dir, entry.Name()))
+			}
+		}
+	}
+	return paths
+}
+
+func (i *instructions) read(path string, allowed func(target string) bool) (string, error) {
+	target, err := i.files.Resolve(path)
+	if err != nil {
+		return "", err
+	}
+	if !allowed(target) {
+		return "", fmt.Errorf("it links to %s, outside the project. Copy the text into the project", target)
+	}
+	data, err := i.files.Read(target, maxInstructions)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return "", failure.Err
+	} else if err != nil {
+		return "", err
+	}
+	return textfile.Decode(data)
+}
+
+// warn says each thing once, though the files are read before every turn.
+func (i *instructions) warn(w ports.Workspace, text string) {
+	if _, said := i.warned.LoadOrStore(text, true); !said {
+		w.Emit(ports.Notice{Level: ports.Warning, Text: text})
+	}
+}

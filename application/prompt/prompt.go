@@ -1,0 +1,39 @@
+// Package prompt assembles the system prompt: mirror's own text, the facts of the
+// workspace, and the user's instruction files.
+package prompt
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"runtime"
+	"time"
+
+	"mirror/domain/conversation"
+	"mirror/ports"
+)
+
+//go:embed system.md
+var system string
+
+// New returns the extension that opens every system prompt.
+func New(launch ports.Launch, files ports.Files, clock ports.Clock) ports.Extension {
+	reader := &instructions{files: files, global: launch.Paths.Mirror}
+	return ports.Extension{
+		Name:     "prompt",
+		Required: true,
+		Sections: func(_ context.Context, w ports.Workspace) ([]conversation.Section, error) {
+			dirs, inRepository := projectDirs(files, w.Dir())
+			environment := fmt.Sprintf("Working directory: %s\nPlatform: %s\nDate: %s", w.Dir(), runtime.GOOS, clock.Now().Format(time.DateOnly))
+			if inRepository {
+				environment += "\nRepository root: " + dirs[0]
+			}
+			return append([]conversation.Section{
+				{Name: "System prompt", Text: cmp.Or(launch.SystemPrompt, system)},
+				{Name: "Appended prompt", Text: launch.AppendSystemPrompt},
+				{Name: "Environment", Text: environment, Fact: true},
+			}, reader.sections(w, dirs)...), nil
+		},
+	}
+}

@@ -1,0 +1,38 @@
+// Package wiring is the only place that knows every adapter. Each area of the
+// product has a file with its real adapters, its fakes and its extensions.
+package wiring
+
+//go:generate go tool wire
+
+import (
+	"slices"
+
+	"github.com/google/wire"
+
+	"mirror/application/agent"
+	"mirror/ports"
+)
+
+// application is the same for real and fake adapters.
+var application = wire.NewSet(
+	agent.New, wire.Struct(new(agent.Parts), "*"), wire.FieldsOf(new(ports.Launch), "Paths"),
+	bundled, newCoreExtensions, inferenceSet, toolSet, habitSet,
+)
+
+// bundled orders the extensions, and so the system prompt, the tools and the commands.
+func bundled(core coreExtensions, inference inferenceExtensions, tools toolExtensions, habits habitExtensions) []ports.Extension {
+	return slices.Concat[[]ports.Extension](core, inference, tools, habits)
+}
+
+// Fakes are the in-memory twins of all outbound ports.
+type Fakes struct {
+	CoreFakes
+	ProtocolFakes
+	ToolFakes
+	HabitFakes
+}
+
+// NewFakes returns an empty world.
+func NewFakes() *Fakes {
+	return &Fakes{newCoreFakes(), newProtocolFakes(), newToolFakes(), newHabitFakes()}
+}

@@ -1,0 +1,15 @@
+//go:build wireinject
+
+package wiring
+
+import (
+	"github.com/google/wire"
+
+	"mirror/application/agent"
+	"mirror/ports"
+)
+
+// NewFakeAgent starts the same agent on fakes, which outlive it.
+func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
+	panic(wire.Build(application, fakeCore, fakeProtocols, fakeTools, fakeHabits))
+}
