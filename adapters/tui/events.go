@@ -52,10 +52,10 @@ func isUrgent(envelope ports.Envelope) bool {
 func (m *model) receive(batch events) {
 	for _, envelope := range batch.envelopes {
 		w := m.workspace(envelope.Workspace)
+		m.screen.greet(w, envelope.Event)
 		w.apply(envelope.Event, m.now())
 		m.apply(w, envelope.Event)
 	}
-	m.screen.greet(m.current)
 	m.current.suggest()
 	if batch.err != nil {
 		m.quit()

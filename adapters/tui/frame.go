@@ -76,8 +76,8 @@ func (w *workspace) layOut(frame *terminal.Frame, keys keymap.Keymap, now time.T
 		gap = []string{""}
 	}
 	d := w.questions.shown()
-	if d == nil {
-		if above = slices.Concat(w.activity(keys, now), w.queued(keys, height/6)); len(above) > 0 {
+	if d == nil || height >= 2*cramped {
+		if above = slices.Concat(w.activity(keys, now), w.queued(keys, height/8)); len(above) > 0 {
 			above = append(above, gap...)
 		}
 	}

@@ -22,8 +22,6 @@ type questions struct {
 	// something, so that a dialog is no surprise.
 	typedAt  time.Time
 	expected bool
-	// answered says that the last key answered the dialog on show, which may ask more.
-	answered bool
 }
 
 func (q *questions) index(id int) int {
@@ -39,11 +37,16 @@ func (q *questions) ask(question ports.Question, drafting bool, now time.Time) {
 	if len(q.open) == 0 && (recent && !q.expected || !recent && drafting) {
 		q.armAt = now.Add(typingPause)
 	}
-	if q.answered && question.Kind != ports.Approval {
+	// A list may ask a further question of its own, and then waits for that.
+	if d := q.shown(); d != nil && isList(d.Question()) && question.Kind != ports.Approval {
 		q.open = slices.Insert(q.open, 0, dialog.New(question))
 	} else {
 		q.open = append(q.open, dialog.New(question))
 	}
+}
+
+func isList(question ports.Question) bool {
+	return question.Kind == ports.Select || question.Kind == ports.Toggle
 }
 
 func (q *questions) settle(id int) {
@@ -51,7 +54,7 @@ func (q *questions) settle(id int) {
 		q.open = slices.Delete(q.open, i, i+1)
 	}
 	if len(q.open) == 0 {
-		q.armAt, q.answered = time.Time{}, false
+		q.armAt = time.Time{}
 	}
 }
 
@@ -78,7 +81,7 @@ func (q *questions) arm(now time.Time) {
 
 // pressed notes a key, which starts the wait for a pause anew.
 func (q *questions) pressed(now time.Time) {
-	q.typedAt, q.expected, q.answered = now, q.armed() != nil, false
+	q.typedAt, q.expected = now, q.armed() != nil
 	if !q.armAt.IsZero() {
 		q.disarm()
 	}
@@ -103,9 +106,8 @@ func (w *workspace) conclude(d *dialog.Dialog, result dialog.Result) {
 		return
 	}
 	w.send(*result.Answer)
-	w.questions.answered = true
 	// A list may be asked again. Any other dialog goes at once, so that it eats no more keys.
-	if question.Kind != ports.Select && question.Kind != ports.Toggle || result.Answer.Key == ports.KeyEscape {
+	if !isList(question) || result.Answer.Key == ports.KeyEscape {
 		w.questions.settle(question.ID)
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func approvalOf(command string) ports.Question {
-	return ports.Question{ID: 1, Kind: ports.Approval, Title: "Run this command?", Preview: ports.Preview{Subject: command}}
+	return ports.Question{ID: 1, Kind: ports.Approval, Title: "bash", Preview: ports.Preview{Subject: command}}
 }
 
 func TestAnApprovalIsAnsweredByNumberArrowOrEscape(t *testing.T) {

@@ -57,13 +57,12 @@ func newScreen(size terminal.Size, options Options) screen {
 	return s
 }
 
-// restyle applies the environment itself, as the first frame comes before the settings.
 func (s *screen) restyle() {
 	_, noColor := s.options.Env("NO_COLOR")
 	plain := isPlain(s.options.Env)
-	s.appearance.NoColor = s.appearance.NoColor || noColor || plain
-	s.appearance.NoAnimation = s.appearance.NoAnimation || plain
-	s.theme = theme.New(s.appearance, s.dark)
+	appearance := s.appearance
+	appearance.NoColor = appearance.NoColor || noColor || plain || !s.greeted
+	s.theme = theme.New(appearance, s.dark)
 }
 
 func (s *screen) look(w *workspace) transcript.Look {

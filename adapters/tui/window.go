@@ -8,12 +8,21 @@ import (
 
 	"mirror/domain/approval"
 	"mirror/domain/plaintext"
+	"mirror/ports"
 )
 
-// greet prints the banner once, after the first word on the user's colours.
-func (s *screen) greet(w *workspace) {
-	if !s.greeted {
-		s.greeted, s.print = true, append(s.banner(w), s.print...)
+// greet prints the banner before the first thing that there is to show. Colour
+// waits until then, as the user's settings may forbid it.
+func (s *screen) greet(w *workspace, event ports.Event) {
+	if s.greeted {
+		return
+	}
+	switch event.(type) {
+	case ports.Notice, ports.Question, ports.Opened:
+		s.greeted = true
+		s.restyle()
+		s.carryOn(w)
+		s.print = append(s.banner(w), s.print...)
 	}
 }
 

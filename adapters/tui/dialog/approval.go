@@ -92,7 +92,7 @@ func (a *approval) choose() Result {
 }
 
 func (a *approval) view(space Space) View {
-	heading, gap := title(a.question.Title, space), spacer(space)
+	heading, gap := title("Allow "+a.question.Title+"?", space), spacer(space)
 	first, count := 0, len(a.options)
 	if space.Height < len(heading)+count+3 {
 		// On a tiny screen the call matters more than the options that are not chosen.

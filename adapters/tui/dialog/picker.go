@@ -1,7 +1,6 @@
 package dialog
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -24,6 +23,8 @@ type picker struct {
 	list     List
 	// searched is the lower-case text of each choice, made at the first search.
 	searched []string
+	// answered is the value of the last answer.
+	answered string
 }
 
 func (p *picker) update(question ports.Question) {
@@ -32,8 +33,11 @@ func (p *picker) update(question ports.Question) {
 	}
 	p.question, p.searched = question, nil
 	p.list.Boxes = question.Kind == ports.Toggle
-	current, _ := p.list.Current()
-	p.list.Set(p.matches(), cmp.Or(question.Value, current.Value))
+	value := question.Value
+	if current, chosen := p.list.Current(); chosen && (value == "" || value == p.answered) {
+		value = current.Value // the user may have moved on since the answer
+	}
+	p.list.Set(p.matches(), value)
 }
 
 // matches keeps the choices that hold every word of the search, in their order.
@@ -94,6 +98,7 @@ func (p *picker) edit(change func()) Result {
 
 func (p *picker) reply() ports.Answer {
 	current, _ := p.list.Current()
+	p.answered = current.Value
 	return ports.Answer{Value: current.Value, Text: p.search.Text()}
 }
 
