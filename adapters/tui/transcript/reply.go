@@ -15,6 +15,8 @@ type reply struct {
 	reasoning, text part
 	// printed says that some of it is in the scrollback, where it cannot be taken back.
 	printed bool
+	// answering says that the text has begun. Reasoning that still comes is shown after it.
+	answering bool
 }
 
 // part is the reasoning or the text.
@@ -38,6 +40,7 @@ func (r *reply) add(delta ports.Delta) {
 // restart goes back to the last limit lines, in a new look.
 func (r *reply) restart(look Look, limit int) {
 	r.text.stream, r.reasoning.stream = markdown.New(look.markdown(false)), nil
+	r.answering = false
 	r.text.stream.Skip(r.text.source.String(), limit)
 	if look.showsReasoning() {
 		r.reasoning.stream = markdown.New(look.markdown(true))
@@ -58,8 +61,8 @@ func (r *reply) inCode() bool { return r.current().stream.InCode() }
 func (r *reply) advance() []block {
 	current := r.current()
 	var earlier block
-	if current == &r.text && !r.inCode() {
-		earlier = r.reasoning.finish(r.reasoning.source.String())
+	if current == &r.text && !r.answering {
+		earlier, r.answering = r.reasoning.finish(r.reasoning.source.String()), true
 	}
 	lines := current.stream.Advance(current.source.String())
 	r.printed = r.printed || len(earlier.lines)+len(lines) > 0
@@ -80,7 +83,7 @@ func (r *reply) finish(m *conversation.Message) (blocks []block, same bool) {
 	if !r.reasoning.becomes(&reasoning) {
 		reasoning = r.reasoning.source.String()
 	}
-	if r.text.stream.InCode() {
+	if r.answering {
 		return []block{r.text.finish(text), r.reasoning.finish(reasoning)}, true
 	}
 	return []block{r.reasoning.finish(reasoning), r.text.finish(text)}, true

@@ -88,13 +88,15 @@ func (s *Stream) leaf(line, text string, more bool) {
 func (s *Stream) continued(line string) (text string, kept int) {
 	lead := countPrefix(line, " \t")
 	text = strings.ReplaceAll(line[:lead], "\t", codeIndent) + line[lead:]
-	for _, c := range s.containers {
-		indent := countPrefix(text, " ")
+	for i := range s.containers {
+		c, indent := &s.containers[i], countPrefix(text, " ")
 		switch {
 		case c.quote && strings.HasPrefix(text[indent:], ">"):
 			text = strings.TrimPrefix(text[indent+1:], " ")
-		case !c.quote && (indent >= c.least || indent == len(text)):
-			text = text[min(indent, c.most):]
+		case !c.quote && indent == len(text):
+		case !c.quote && indent >= c.least:
+			c.most = min(indent, c.most)
+			text = text[c.most:]
 		default:
 			return text, kept
 		}

@@ -1,0 +1,33 @@
+package diff_test
+
+import (
+	"strings"
+	"testing"
+
+	"mirror/adapters/tui/theme"
+	"mirror/adapters/tui/transcript/diff"
+	"mirror/ports"
+)
+
+func TestDiffsShowNumbersChangedWordsAndEveryCharacter(t *testing.T) {
+	const head = "--- a/f\n+++ b/f\n"
+	marks := strings.NewReplacer("\x1b[7m", "«", theme.Reset, "»")
+	for name, c := range map[string]struct{ diff, want string }{
+		"hunks": {
+			head + "@@ -8,2 +8,2 @@\n keep\n-limit := low(1)\n+limit := high(1)\n@@ -20,0 +21 @@\n+new\n",
+			" 8   keep\n 9 - limit := «low»(1)\n 9 + limit := «high»(1)\n     …\n21 + new",
+		},
+		"text like a header": {head + "@@ -1 +1 @@\n--- one\n+++ two\n", "1 - -- one\n1 + ++ two"},
+		"hidden characters":  {head + "@@ -0,0 +1 @@\n+a\x1b[2K\u202e\n\\ No newline\n", "1 + a<U+001B>[2K<U+202E>\n    No newline"},
+		"long line":          {head + "@@ -0,0 +1 @@\n+" + strings.Repeat("x", 28) + "\n", "1 + " + strings.Repeat("x", 26) + "\n    xx"},
+		"all CRLF":           {head + "@@ -1 +1,2 @@\n a\r\n+b\r\n", "1   a\n2 + b\n    Lines end in CRLF"},
+		"mixed endings":      {head + "@@ -1 +1,2 @@\n a\n+b\r\n", "1   a\n2 + b<U+000D>"},
+		"two files":          {head + "@@ -0,0 +1 @@\n+a\n--- a/g\n+++ /dev/null\n@@ -1 +0,0 @@\n-b\n", "    b/f\n1 + a\n    a/g\n1 - b"},
+		"not a diff":         {"Binary files differ\n@@ x y\n", "    Binary files differ\n    @@ x y"},
+	} {
+		got := marks.Replace(strings.Join(diff.Render(c.diff, 30, theme.New(ports.Appearance{NoColor: true}, true)), "\n"))
+		if got != c.want {
+			t.Errorf("%s: got\n%s\nwant\n%s", name, got, c.want)
+		}
+	}
+}
