@@ -27,7 +27,7 @@ func (l Look) cell(c cell, limit int) []block {
 	case c.notice != nil:
 		return []block{l.notice(*c.notice, limit)}
 	case c.entry.Damaged != "":
-		return []block{l.notice(ports.Notice{Level: ports.Warning, Text: "A stored entry could not be read, and is left out: " + c.entry.Damaged}, limit)}
+		return []block{l.marked("!", l.Theme.Warning, "A damaged entry is left out here.")}
 	case c.entry.Compaction != nil:
 		return l.compaction(c.entry.Compaction, limit)
 	case m == nil:
@@ -48,7 +48,7 @@ func (l Look) prompt(m *conversation.Message) block {
 		out = append(out, rows.Wrap(styled, l.Width, lead, hang)...)
 		lead = hang
 	}
-	for _, line := range l.excerpt(plaintext.Clean(m.Text), l.pick(promptLines, fullPromptLines), promptLineRows*l.Width, l.Theme.Strong) {
+	for _, line := range l.excerpt(plaintext.Clean(m.Text), l.pick(promptLines, fullPromptLines), promptLineRows*l.Width, l.Theme.Accent) {
 		add(line)
 	}
 	for i, image := range m.Images {
@@ -116,12 +116,25 @@ func (l Look) notice(n ports.Notice, limit int) block {
 	var lines []rows.Line
 	for line := range strings.SplitSeq(text, "\n") {
 		if strings.Contains(strings.TrimSpace(line), " ") || len(line) <= l.Width {
-			lines = append(lines, rows.Lines(rows.Wrap(linkAddresses(line), l.Width, "", ""))...)
+			lines = append(lines, rows.Lines(l.wrapColumns(line))...)
 		} else {
 			lines = append(lines, rows.Line{Text: linkAddresses(line), Soft: true})
 		}
 	}
 	return block{lines: lines}
+}
+
+// wrapColumns keeps a line that is indented, or set in columns, to its last column.
+func (l Look) wrapColumns(line string) []string {
+	line = strings.TrimRight(line, " ")
+	var lead string
+	if at := strings.LastIndex(line, hang); at >= 0 && rows.Width(line[:at]) < l.Width/2 && !strings.Contains(line, "\t") {
+		lead = line[:at+len(hang)]
+	}
+	if l.Width-rows.Width(lead) < 2 {
+		lead = ""
+	}
+	return rows.Wrap(linkAddresses(line[len(lead):]), l.Width, lead, strings.Repeat(" ", rows.Width(lead)))
 }
 
 func (l Look) marked(mark string, style theme.Style, text string) block {

@@ -119,7 +119,7 @@ func (t *Transcript) endReply(ending ...cell) {
 
 func (t *Transcript) dropReply() {
 	if t.reply != nil && t.reply.printed {
-		t.endReply(cell{notice: &ports.Notice{Level: ports.Warning, Text: "This reply broke off, and was discarded."}})
+		t.endReply(cell{notice: &ports.Notice{Level: ports.Warning, Text: "A reply broke off, and was discarded."}})
 	} else {
 		t.endReply()
 	}

@@ -149,7 +149,7 @@ func TestEndingsAndNotices(t *testing.T) {
 		"interrupted reply": {[]ports.Event{ports.Delta{Text: "Half"}, stopped, ports.TurnEnded{Interrupted: true}}, "\nHalf\n\n⊘ Interrupted\n"},
 		"interrupted wait":  {[]ports.Event{stopped, prompt("go"), ports.TurnEnded{Interrupted: true}}, "\nHalf\n\n⊘ Interrupted\n\n❯ go\n\n⊘ Interrupted\n"},
 		"dropped unprinted": {[]ports.Event{ports.Delta{Text: "a"}, ports.ReplyDropped{}, reply("b")}, "\nb\n"},
-		"dropped printed":   {[]ports.Event{ports.Delta{Text: "a\n"}, ports.ReplyDropped{}, reply("b")}, "\na\n\n! This reply broke off, and was discarded.\n\nb\n"},
+		"dropped printed":   {[]ports.Event{ports.Delta{Text: "a\n"}, ports.ReplyDropped{}, reply("b")}, "\na\n\n! A reply broke off, and was discarded.\n\nb\n"},
 		"stored trimmed":    {[]ports.Event{ports.Delta{Text: "\na\nb\n\n"}, reply("a\nb")}, "\na\nb\n"},
 		"stored otherwise":  {[]ports.Event{ports.Delta{Text: "draft"}, reply("final")}, "\nfinal\n"},
 		"split escape":      {[]ports.Event{ports.Delta{Text: "a\x1b["}, ports.Delta{Text: "2Jb\n"}, reply("a\x1b[2Jb\n")}, "\nab\n"},
@@ -161,9 +161,13 @@ func TestEndingsAndNotices(t *testing.T) {
 			[]ports.Event{ports.Notice{Text: "**a**", Markdown: true}, ports.Notice{Level: ports.Warning, Text: "b\x1b]0;x\a"}, ports.TurnEnded{Error: "c"}},
 			"\na\n\n! b\n\n✗ c\n",
 		},
+		"columns": {
+			[]ports.Event{ports.Notice{Text: "  /new   " + strings.Repeat("word ", 11)}},
+			"\n  /new   " + strings.Repeat("word ", 9) + "word\n         word\n",
+		},
 		"store entries": {
 			[]ports.Event{ports.Appended{Entry: conversation.Entry{Damaged: "bad"}}, ports.Appended{Entry: conversation.Entry{Compaction: &conversation.Compaction{}}}},
-			"\n! A stored entry could not be read, and is left out: bad\n\n─ Compacted: the model now has a summary of the earlier\n  messages.\n",
+			"\n! A damaged entry is left out here.\n\n─ Compacted: the model now has a summary of the earlier\n  messages.\n",
 		},
 		"long output": {
 			[]ports.Event{result("bash", "seq", conversation.Succeeded, numbers(50000), "")},

@@ -3,6 +3,7 @@ package markdown
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/alecthomas/chroma/v2"
 	"github.com/alecthomas/chroma/v2/lexers"
@@ -38,6 +39,8 @@ func (h *highlighter) highlight(line string, th *theme.Theme) string {
 	was, head := h.inside, ""
 	if was.open != "" {
 		head = was.open + "\n"
+	} else if h.lexer.Config().Name == "JSON" {
+		head = "{\n" // keys are known only inside an object
 	}
 	h.inside = span{}
 	for _, s := range []span{{`"""`, `"""`}, {"'''", "'''"}, {"/*", "*/"}, {"<!--", "-->"}, {"`", "`"}} {
@@ -57,6 +60,11 @@ func (h *highlighter) highlight(line string, th *theme.Theme) string {
 // paint styles line, and returns the kind of token that probe starts in. The
 // text comes from line, never from the tokens, so no lexer can change it.
 func (h *highlighter) paint(head, line, probe string, th *theme.Theme) (styled string, probed chroma.TokenType) {
+	defer func() {
+		if recover() != nil { // this is how Chroma's iterators report errors
+			styled, probed = line, chroma.Text
+		}
+	}()
 	next, err := h.lexer.Tokenise(nil, head+line+"\n"+probe)
 	if err != nil {
 		return line, chroma.Text
@@ -68,7 +76,7 @@ func (h *highlighter) paint(head, line, probe string, th *theme.Theme) (styled s
 		start := min(max(at, 0), len(line))
 		at += len(token.Value)
 		text := line[start:min(max(at, 0), len(line))]
-		if wanted := tokenStyle(token.Type, th); wanted != style && strings.TrimSpace(text) != "" {
+		if wanted := tokenStyle(token.Type, th); wanted != style && strings.TrimSpace(text) != "" && utf8.RuneStart(text[0]) {
 			out.WriteString(style.Render(line[written:start]))
 			style, written = wanted, start
 		}
@@ -81,21 +89,26 @@ func (h *highlighter) paint(head, line, probe string, th *theme.Theme) (styled s
 	return out.String(), probed
 }
 
-// findLexer goes by name alone. The registry's search of file patterns takes milliseconds.
-func findLexer(name string) chroma.Lexer {
-	for _, lexer := range lexers.GlobalLexerRegistry.Lexers {
+// languages are those that get colour. Some of Chroma's rarer lexers loop for ever on
+// text that they do not expect, so try a lexer on random text before adding it.
+const languages = `awk bash c c# c++ clojure cmake console css dart diff docker elixir elm erlang fish go graphql groovy haskell
+hcl html ini java javascript json julia kotlin lua makefile markdown nginx nix objective-c ocaml perl php postgresql powershell
+protobuf python r jsx ruby rust scala scss sql svelte swift terraform toml typescript vue xml yaml zig`
+
+// findLexer goes by name, and then by file extension. The registry's own search of file patterns takes milliseconds.
+func findLexer(name string) (found chroma.Lexer) {
+	pattern := "*." + name
+	for known := range strings.FieldsSeq(languages) {
+		lexer := lexers.Get(known)
 		config := lexer.Config()
 		if strings.EqualFold(config.Name, name) || slices.Contains(config.Aliases, name) {
 			return lexer
 		}
-	}
-	pattern := "*." + name
-	for _, lexer := range lexers.GlobalLexerRegistry.Lexers {
-		if slices.Contains(lexer.Config().Filenames, pattern) {
-			return lexer
+		if found == nil && slices.Contains(config.Filenames, pattern) {
+			found = lexer
 		}
 	}
-	return nil
+	return found
 }
 
 // tokenStyle colours few things, which is calm to read and short to write.

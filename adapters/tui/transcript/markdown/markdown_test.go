@@ -72,8 +72,8 @@ func TestInlineStylesAndLinks(t *testing.T) {
 }
 
 func TestCodeCopiesByteForByte(t *testing.T) {
-	code := []string{"cat <<'END'  ", "\t&amp; \\* `x` 漢", "", "  END", "run " + strings.Repeat("--flag ", 1000)}
-	for _, language := range []string{"", "sh", "go", "python", "no-such-language"} {
+	code := []string{"cat <<'END'  ", "\t&amp; \\* `x` 漢", "", "  END", "} ) ] */ `x ${y @#%^ \\", "run " + strings.Repeat("--flag ", 1000)}
+	for _, language := range []string{"", "sh", "go", "python", "jsonata", "jungle", "no-such-language"} {
 		lines := markdown.Render("```"+language+"\n"+strings.Join(code, "\n")+"\n```", options(40), 0)
 		var got []string
 		for _, line := range lines {
