@@ -1,0 +1,85 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"mirror/application/capture"
+	"mirror/domain/approval"
+	"mirror/ports"
+)
+
+const (
+	maxSeconds = 600
+	// keptBytes is how much is kept of the start, and of the end, of each output.
+	keptBytes = 2 << 20
+)
+
+func (k *Kit) bash() ports.Tool {
+	return definition{name: "bash", prepare: k.prepareBash, parameters: parameters{
+		{name: "command", required: true, Type: stringType},
+		{name: "timeout", Type: integerType, Help: "Seconds; default and at most 600"},
+	}}.tool()
+}
+
+func (k *Kit) prepareBash(w ports.Workspace, args arguments) (ports.Plan, error) {
+	command := args.text("command")
+	if strings.TrimSpace(command) == "" {
+		return ports.Plan{}, errors.New("command is empty")
+	}
+	if strings.ContainsRune(command, 0) {
+		return ports.Plan{}, errors.New(`command cannot hold a zero byte: make one with printf '\0'`)
+	}
+	limit := time.Duration(min(cmp.Or(args.number("timeout", 0), maxSeconds), maxSeconds)) * time.Second
+	return ports.Plan{
+		Action:  approval.Action{Effect: approval.Execute},
+		Preview: ports.Preview{Subject: command},
+		Run: func(ctx context.Context, progress func(string)) (ports.Output, error) {
+			return k.runBash(ctx, ports.Job{Script: command, Dir: w.Dir()}, limit, progress)
+		},
+	}, nil
+}
+
+// runBash words its result as the default model is trained to expect: the exit
+// code if it is not zero, stdout, a stderr block and the time taken.
+func (k *Kit) runBash(ctx context.Context, job ports.Job, limit time.Duration, progress func(string)) (ports.Output, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	stdout, stderr := &capture.Buffer{Head: keptBytes, Tail: keptBytes}, &capture.Buffer{Head: keptBytes, Tail: keptBytes}
+	live := capture.NewLive(progress)
+	defer live.Stop()
+	job.Stdout, job.Stderr = io.MultiWriter(stdout, live), io.MultiWriter(stderr, live)
+	started := k.Clock.Now()
+	exit, err := k.Shell.Run(ctx, job)
+	completed := fmt.Sprintf("[Completed in %.1fs]", k.Clock.Now().Sub(started).Seconds())
+
+	output := strings.TrimRight(stdout.String(), "\n")
+	if stderr.Size() > 0 {
+		output = joinLines(output, "stderr:", strings.TrimRight(stderr.String(), "\n"))
+	}
+	output = k.spill(output, stdout.Size()+stderr.Size())
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		stopped := fmt.Sprintf("[Timed out after %.0fs and was stopped. Run a long command with & and its output in a file.]", limit.Seconds())
+		return ports.Output{Text: joinLines(output, stopped), Failed: true}, nil
+	case err != nil:
+		return ports.Output{Text: output}, err
+	case exit == 0:
+		return ports.Output{Text: joinLines(output, completed)}, nil
+	}
+	if meaning := exitMeaning(job.Script, exit, stderr.Size() > 0); meaning != "" {
+		return ports.Output{Text: joinLines(output, completed, "["+meaning+"]")}, nil
+	}
+	return ports.Output{Text: joinLines(fmt.Sprintf("Exit code: %d", exit), output, completed), Failed: true}, nil
+}
+
+// joinLines leaves out the parts that are empty.
+func joinLines(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
+}

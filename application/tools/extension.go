@@ -1,0 +1,64 @@
+// Package tools is what the model can always do: run commands, and read, search
+// and change files.
+package tools
+
+import (
+	"context"
+	"embed"
+	"strings"
+	"sync"
+
+	"mirror/application/search"
+	"mirror/domain/conversation"
+	"mirror/ports"
+)
+
+//go:embed descriptions/*.md
+var descriptions embed.FS
+
+// Kit is what the tools work with.
+type Kit struct {
+	Launch   ports.Launch
+	Files    ports.Files
+	Shell    ports.Shell
+	Pictures ports.Pictures
+	Clock    ports.Clock
+	Finder   *search.Finder
+}
+
+// Extension offers the tools.
+func (k *Kit) Extension() ports.Extension {
+	all := sync.OnceValue(func() []ports.Tool {
+		return []ports.Tool{k.bash(), k.read(), k.write(), k.edit(), k.grep(), k.glob(), k.ls(), k.viewImage()}
+	})
+	return ports.Extension{
+		Name:        "tools",
+		Description: "Commands and files for the model",
+		Required:    true,
+		Tools:       func(ports.Workspace) []ports.Tool { return all() },
+		Readable:    func(ports.Workspace) []string { return []string{k.outputDir()} },
+	}
+}
+
+// definition is a tool whose arguments are checked for it.
+type definition struct {
+	name       string
+	concurrent bool
+	parameters parameters
+	prepare    func(ports.Workspace, arguments) (ports.Plan, error)
+}
+
+func (d definition) tool() ports.Tool {
+	description, _ := descriptions.ReadFile("descriptions/" + d.name + ".md")
+	return ports.Tool{
+		ToolSpec:   conversation.ToolSpec{Name: d.name, Description: strings.TrimSpace(string(description)), Parameters: d.parameters.schema()},
+		Concurrent: d.concurrent,
+		Prepare: func(_ context.Context, w ports.Workspace, text string) (ports.Plan, error) {
+			args, err := d.parameters.parse(text)
+			if err != nil {
+				return ports.Plan{}, err
+			}
+			return d.prepare(w, args)
+		},
+	}
+}

@@ -1,0 +1,40 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"mirror/domain/approval"
+	"mirror/domain/conversation"
+	"mirror/ports"
+)
+
+const (
+	maxImageBytes = 32 << 20
+	// maxImageEdge is what the strictest provider takes however many images a request has.
+	maxImageEdge = 2000
+)
+
+func (k *Kit) viewImage() ports.Tool {
+	return definition{name: "view_image", concurrent: true, prepare: k.prepareViewImage, parameters: parameters{filePath()}}.tool()
+}
+
+func (k *Kit) prepareViewImage(w ports.Workspace, args arguments) (ports.Plan, error) {
+	t := k.target(w, args.text("file_path"))
+	return k.plan(t, approval.Read, ports.Preview{Subject: t.shown}, func(context.Context) (ports.Output, error) {
+		data, err := k.Files.Read(t.path, maxImageBytes)
+		if errors.Is(err, ports.ErrTooLarge) {
+			return ports.Output{}, fmt.Errorf("%s is over %d MB: make a smaller copy with bash", t.shown, maxImageBytes>>20)
+		}
+		if err != nil {
+			return ports.Output{}, t.explain(err)
+		}
+		image, err := k.Pictures.Fit(data, maxImageEdge)
+		if err != nil {
+			return ports.Output{}, t.explain(err)
+		}
+		image.Path = t.path
+		return ports.Output{Text: "Image: " + t.shown, Images: []conversation.Image{image}}, nil
+	}), nil
+}

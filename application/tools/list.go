@@ -1,0 +1,118 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"mirror/application/search"
+	"mirror/domain/approval"
+	"mirror/ports"
+)
+
+const maxGlobFiles = 100
+
+func (k *Kit) glob() ports.Tool {
+	return definition{name: "glob", concurrent: true, prepare: k.prepareGlob, parameters: parameters{
+		{name: "pattern", required: true, Type: stringType},
+		{name: "path", Type: stringType, Help: "Folder to search"},
+	}}.tool()
+}
+
+func (k *Kit) prepareGlob(w ports.Workspace, args arguments) (ports.Plan, error) {
+	glob, folder := args.text("pattern"), args.text("path")
+	if glob == "" {
+		return ports.Plan{}, errors.New("pattern is empty: use * for every file")
+	}
+	subject := filepath.Join(folder, glob)
+	// The literal start of the pattern says where the search goes, so it is approved as a path.
+	if strings.Contains(glob, "/") {
+		base, rest := doublestar.SplitPattern(glob)
+		if glob = "/" + cmp.Or(rest, "**"); folder == "" || filepath.IsAbs(base) || strings.HasPrefix(base+"/", "~/") {
+			folder, subject = base, args.text("pattern")
+		} else {
+			folder += "/" + base
+		}
+	}
+	pattern, err := search.Compile(glob)
+	if err != nil {
+		return ports.Plan{}, err
+	}
+	t := k.target(w, folder)
+	return k.plan(t, approval.Read, ports.Preview{Subject: subject}, withSearchLimit(func(ctx context.Context) (ports.Output, error) {
+		text, err := k.newest(ctx, t, pattern)
+		return ports.Output{Text: text}, err
+	})), nil
+}
+
+func (k *Kit) newest(ctx context.Context, t target, pattern search.Pattern) (string, error) {
+	type file struct {
+		path     string
+		modified time.Time
+	}
+	var mu sync.Mutex
+	var files []file
+	depth := pattern.Depth()
+	listing, err := k.Finder.Walk(ctx, search.Scope{Root: t.path, Ignored: true, Keep: func(path string, entry fs.DirEntry) bool {
+		if entry.IsDir() {
+			return strings.Count(path, "/") < depth
+		}
+		if pattern.Match(path) {
+			if info, err := entry.Info(); err == nil {
+				mu.Lock()
+				defer mu.Unlock()
+				files = append(files, file{path, info.ModTime()})
+			}
+		}
+		return false
+	}})
+	if err != nil {
+		return "", t.explain(err)
+	}
+	slices.SortFunc(files, func(a, b file) int { return cmp.Or(b.modified.Compare(a.modified), strings.Compare(a.path, b.path)) })
+	var rows []string
+	for _, file := range files[:min(len(files), maxGlobFiles)] {
+		rows = append(rows, t.below(file.path))
+	}
+	if len(files) > maxGlobFiles {
+		rows = append(rows, fmt.Sprintf("[The newest %d of %d files. Narrow the pattern or path.]", maxGlobFiles, len(files)))
+	}
+	return joinLines(cmp.Or(joinLines(rows...), "No files found"), unreadable(listing.Unreadable)), nil
+}
+
+func (k *Kit) ls() ports.Tool {
+	return definition{name: "ls", concurrent: true, prepare: k.prepareLs, parameters: parameters{
+		{name: "path", Type: stringType, Help: "Default ."},
+	}}.tool()
+}
+
+func (k *Kit) prepareLs(w ports.Workspace, args arguments) (ports.Plan, error) {
+	t := k.target(w, args.text("path"))
+	return k.plan(t, approval.Read, ports.Preview{Subject: t.shown}, func(context.Context) (ports.Output, error) {
+		entries, err := k.Files.ReadDir(t.path)
+		if err != nil {
+			return ports.Output{}, t.explain(err)
+		}
+		rows := make([]string, len(entries))
+		for i, entry := range entries {
+			if rows[i] = entry.Name(); entry.IsDir() {
+				rows[i] += "/"
+			} else if entry.Type()&fs.ModeSymlink != 0 {
+				rows[i] += "@"
+			}
+		}
+		if shown := fitting(rows); shown < len(rows) {
+			rows = append(rows[:shown], fmt.Sprintf("[%d of %d entries. Find others with glob.]", shown, len(rows)))
+		}
+		return ports.Output{Text: cmp.Or(joinLines(rows...), "[The folder is empty.]")}, nil
+	}), nil
+}

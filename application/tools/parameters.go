@@ -1,0 +1,122 @@
+package tools
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+)
+
+// The types of parameters, as JSON Schema names them.
+const (
+	stringType  = "string"
+	integerType = "integer"
+	booleanType = "boolean"
+)
+
+// parameter drives both a tool's schema and the check of its arguments.
+type parameter struct {
+	name     string
+	required bool
+
+	Type    string   `json:"type"`
+	Help    string   `json:"description,omitempty"`
+	Choices []string `json:"enum,omitempty"`
+}
+
+type parameters []parameter
+
+// schema keeps the parameters in their order, which models tend to follow.
+func (ps parameters) schema() json.RawMessage {
+	var properties, required []string
+	for _, p := range ps {
+		property, _ := json.Marshal(p)
+		properties = append(properties, fmt.Sprintf("%q:%s", p.name, property))
+		if p.required {
+			required = append(required, fmt.Sprintf("%q", p.name))
+		}
+	}
+	schema := `{"type":"object","properties":{` + strings.Join(properties, ",") + "}"
+	if required != nil {
+		schema += `,"required":[` + strings.Join(required, ",") + "]"
+	}
+	return json.RawMessage(schema + "}")
+}
+
+func (ps parameters) parse(text string) (arguments, error) {
+	var args arguments
+	if err := json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(text), "{}")), &args); err != nil {
+		reason := "it is another kind of value"
+		if !json.Valid([]byte(text)) {
+			reason = err.Error()
+		}
+		return nil, fmt.Errorf("the arguments are not a JSON object (%s). %s", reason, ps.usage())
+	}
+	// Some models fill in each parameter that they do not need with null.
+	maps.DeleteFunc(args, func(_ string, value any) bool { return value == nil })
+	for _, name := range slices.Sorted(maps.Keys(args)) {
+		if !slices.ContainsFunc(ps, func(p parameter) bool { return p.name == name }) {
+			return nil, fmt.Errorf("there is no parameter %.60q. %s", name, ps.usage())
+		}
+	}
+	for _, p := range ps {
+		value, given := args[p.name]
+		if !given && p.required {
+			return nil, fmt.Errorf("%s is missing. %s", p.name, ps.usage())
+		}
+		if given && !p.accepts(value) {
+			found, _ := json.Marshal(value)
+			return nil, fmt.Errorf("%s must be %s, not %.60s", p.name, p.expects(), found)
+		}
+	}
+	return args, nil
+}
+
+func (ps parameters) usage() string {
+	names := make([]string, len(ps))
+	for i, p := range ps {
+		if names[i] = p.name; p.required {
+			names[i] += " (required)"
+		}
+	}
+	return "The parameters are: " + strings.Join(names, ", ")
+}
+
+func (p parameter) accepts(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return p.Type == stringType && (p.Choices == nil || slices.Contains(p.Choices, value))
+	case float64:
+		return p.Type == integerType && value >= 0 && value == math.Trunc(value)
+	case bool:
+		return p.Type == booleanType
+	}
+	return false
+}
+
+func (p parameter) expects() string {
+	if p.Choices != nil {
+		return "one of " + strings.Join(p.Choices, ", ")
+	}
+	return map[string]string{stringType: "a string", integerType: "a whole number from 0", booleanType: "true or false"}[p.Type]
+}
+
+// arguments have been checked against their parameters.
+type arguments map[string]any
+
+func (a arguments) text(name string) string {
+	text, _ := a[name].(string)
+	return text
+}
+
+func (a arguments) number(name string, otherwise int) int {
+	if number, given := a[name].(float64); given {
+		return int(min(number, math.MaxInt32/2))
+	}
+	return otherwise
+}
+
+func (a arguments) flag(name string) bool { return a[name] == true }

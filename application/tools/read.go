@@ -1,0 +1,104 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"unicode/utf8"
+
+	"mirror/application/search"
+	"mirror/domain/approval"
+	"mirror/domain/conversation"
+	"mirror/domain/edit"
+	"mirror/ports"
+)
+
+const (
+	defaultReadChars = 20_000
+	maxReadChars     = 1_000_000
+)
+
+func filePath() parameter { return parameter{name: "file_path", required: true, Type: stringType} }
+
+func (k *Kit) read() ports.Tool {
+	return definition{name: "read", concurrent: true, prepare: k.prepareRead, parameters: parameters{
+		filePath(),
+		{name: "offset", Type: integerType, Help: "First line, from 1"},
+		{name: "limit", Type: integerType, Help: "Number of lines"},
+		{name: "max_chars", Type: integerType, Help: "Default 20000"},
+	}}.tool()
+}
+
+func (k *Kit) prepareRead(w ports.Workspace, args arguments) (ports.Plan, error) {
+	t := k.target(w, args.text("file_path"))
+	chars := min(cmp.Or(args.number("max_chars", 0), defaultReadChars), maxReadChars)
+	return k.plan(t, approval.Read, ports.Preview{Subject: t.shown}, func(context.Context) (ports.Output, error) {
+		content, exists, err := k.load(t)
+		if err != nil || !exists {
+			return ports.Output{}, cmp.Or(err, t.explain(fs.ErrNotExist))
+		}
+		text, err := page(edit.Visible(content), max(args.number("offset", 1), 1), args.number("limit", 0), chars)
+		if err != nil {
+			return ports.Output{}, err
+		}
+		return ports.Output{Text: text, Files: []conversation.FileStamp{{Path: t.path, Hash: hash(content)}}}, nil
+	}), nil
+}
+
+// load returns the content of a text file.
+func (k *Kit) load(t target) (content string, exists bool, err error) {
+	data, err := k.Files.Read(t.path, edit.MaxSize)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", false, nil
+	case errors.Is(err, ports.ErrTooLarge):
+		return "", true, fmt.Errorf("%s is over %d MB: use grep, or bash with head, tail or sed", t.shown, edit.MaxSize>>20)
+	case err != nil:
+		return "", true, t.explain(err)
+	case search.IsBinary(data):
+		return "", true, fmt.Errorf("%s is binary, or text in UTF-16: use view_image for a picture, or else bash", t.shown)
+	}
+	return string(data), true, nil
+}
+
+func hash(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content))) }
+
+// page returns whole lines from line first on: limit of them, if that is not zero,
+// and as many as fit in chars. Only a first line that is too long is cut.
+func page(text string, first, limit, chars int) (string, error) {
+	total := countLines(text)
+	if total == 0 {
+		return "[The file is empty.]", nil
+	}
+	if first > total {
+		return "", fmt.Errorf("offset %d is past the end: the last line is %d", first, total)
+	}
+	var shown strings.Builder
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; number < first {
+			continue
+		}
+		length := utf8.RuneCountInString(line)
+		if length > chars && number == first {
+			return fmt.Sprintf("%.*s\n[Line %d of %d has %d characters and was cut. Raise max_chars, or use grep or bash.]", chars, line, number, total, length), nil
+		}
+		if chars -= length; chars < 0 || limit > 0 && number == first+limit {
+			fmt.Fprintf(&shown, "\n[Lines %d-%d of %d. Go on with offset=%d.]", first, number-1, total, number)
+			break
+		}
+		shown.WriteString(line)
+	}
+	return shown.String(), nil
+}
+
+func countLines(text string) int {
+	if text == "" {
+		return 0
+	}
+	return 1 + strings.Count(text[:len(text)-1], "\n")
+}
