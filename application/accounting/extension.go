@@ -2,7 +2,6 @@ package accounting
 
 import (
 	"fmt"
-	"slices"
 
 	"mirror/application/inference"
 	"mirror/domain/model"
@@ -47,16 +46,10 @@ func (c *ContextUsage) observe(w ports.Workspace, event ports.Event) {
 	if !w.Interactive() {
 		return
 	}
-	status, widget := w.Status(), ports.Widget{Name: contextUsageName}
+	widget := ports.Widget{Name: contextUsageName}
 	if history := w.History(); len(history.Messages()) > 0 {
-		window := c.models.CachedInfo(status.Model).Window
+		window := c.models.CachedInfo(w.Status().Model).Window
 		widget.Text = fmt.Sprintf("%d%% of %s", percent(history.Tokens(), window), model.Count(window))
 	}
-	shown := ports.Widget{Name: contextUsageName}
-	if at := slices.IndexFunc(status.Widgets, func(other ports.Widget) bool { return other.Name == widget.Name }); at >= 0 {
-		shown = status.Widgets[at]
-	}
-	if widget != shown {
-		w.SetWidget(widget)
-	}
+	w.SetWidget(widget)
 }

@@ -36,32 +36,28 @@ type access struct {
 type noKeyError struct{ service model.Service }
 
 func (e *noKeyError) Error() string {
-	advice := "set " + strings.Join(e.service.KeyVars, " or ")
-	switch e.service.Name {
-	case reflection:
-		advice += ", or start mirror and run /login"
-	case ollamaCloud:
-		advice += ", or run `mirror cloud-setup`"
-	}
-	return fmt.Sprintf("%s needs an API key: %s. To use another provider, pass --model provider/model or run /model", e.service.Label, advice)
+	return fmt.Sprintf("%s needs an API key: %s. To use another provider, pass --model provider/model or run /model", e.service.Label, howToConnect(e.service))
 }
 
 // Connect returns the address of the selection's server and the key that may go
 // there. It may ask the user or pull a model; later calls cost a look-up.
 func (m *Models) Connect(ctx context.Context, w ports.Workspace, selection model.Selection) (model.Endpoint, error) {
-	at := serverOf(selection)
-	endpoint, known := recall(m, m.endpoints, at)
-	if !known {
-		var err error
-		if endpoint, err = m.negotiate(ctx, w, at); err != nil {
-			return model.Endpoint{}, err
-		}
+	endpoint, err := m.endpoint(ctx, w, serverOf(selection))
+	if err == nil && selection.API == ollama {
+		err = m.pullIfMissing(ctx, w, selection, endpoint)
+	}
+	return endpoint, err
+}
+
+func (m *Models) endpoint(ctx context.Context, w ports.Workspace, at server) (model.Endpoint, error) {
+	if endpoint, known := recall(m, m.endpoints, at); known {
+		return endpoint, nil
+	}
+	endpoint, err := m.negotiate(ctx, w, at)
+	if err == nil {
 		keep(m, m.endpoints, at, endpoint)
 	}
-	if at.api == ollama {
-		return endpoint, m.pullIfMissing(ctx, w, selection, endpoint)
-	}
-	return endpoint, nil
+	return endpoint, err
 }
 
 // negotiate asks the user for whatever access lacks.

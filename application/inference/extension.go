@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"mirror/domain/conversation"
 	"mirror/domain/model"
 	"mirror/domain/setting"
 	"mirror/ports"
@@ -18,17 +19,17 @@ func (m *Models) Extension() ports.Extension {
 		Commands:  []ports.Command{{CommandInfo: ports.CommandInfo{Name: "list-models", Hidden: true}, Run: m.listCommand}},
 		Configure: checkPricing,
 		Start: func(ctx context.Context, w ports.Workspace) {
-			if m.launch.Errand || w.Status().Model.API != reflection {
+			if w.Status().Model.API != reflection {
 				return
 			}
 			if err := m.offerToConnect(ctx, w); err != nil && ctx.Err() == nil {
 				warn(w, err.Error())
 			}
 		},
-		// Connecting first lets the user change provider at the Connect prompt
-		// before the request is made for one.
-		BeforeRequest: func(ctx context.Context, w ports.Workspace) error {
-			if _, err := m.Connect(ctx, w, w.Status().Model); !errors.Is(err, errSwitched) {
+		// Settling the key first gives the prompt back to a user who has none, and
+		// lets them change provider before a request is made for this one.
+		Prompt: func(ctx context.Context, w ports.Workspace, _ *conversation.Message) error {
+			if _, err := m.endpoint(ctx, w, serverOf(w.Status().Model)); !errors.Is(err, errSwitched) {
 				return err
 			}
 			return nil

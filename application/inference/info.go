@@ -29,6 +29,9 @@ func (m *Models) Info(ctx context.Context, w ports.Workspace, selection model.Se
 
 // CachedInfo is Info without the network.
 func (m *Models) CachedInfo(selection model.Selection) model.Info {
+	if info, known := recall(m, m.infos, servedOf(selection)); known {
+		return info
+	}
 	list := m.cached(serverOf(selection))
 	info, listed := list.find(selection.ID)
 	if !listed && len(list.Models) == 1 && selection.API != ollama && selection.API != ollamaCloud &&

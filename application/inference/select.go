@@ -37,8 +37,14 @@ func (m *Models) Select(ctx context.Context, w ports.Workspace) (model.Selection
 	selection.Effort = model.Known(selection.API, selection.ID).Clamp(selection.Effort)
 
 	m.mu.Lock()
-	defer m.mu.Unlock()
 	m.launched = cmp.Or(m.launched, new(serverOf(selection)))
+	m.mu.Unlock()
+	if !w.Interactive() && !m.launch.Errand {
+		// Nobody can supply a key later, so its lack is a fault of the configuration.
+		if _, err := m.endpoint(ctx, w, serverOf(selection)); err != nil {
+			return model.Selection{}, &ports.UsageError{Err: err}
+		}
+	}
 	return selection, nil
 }
 
