@@ -3,6 +3,7 @@ package wiring
 import (
 	"github.com/google/wire"
 
+	"mirror/application/accounting"
 	"mirror/application/agent"
 	"mirror/application/inference"
 	"mirror/ports"
@@ -10,6 +11,13 @@ import (
 
 type inferenceExtensions []ports.Extension
 
-var inferenceSet = wire.NewSet(inference.New, wire.Struct(new(inference.Ports), "*"), wire.Bind(new(agent.Inference), new(*inference.Models)), newInferenceExtensions)
+var inferenceSet = wire.NewSet(
+	inference.New, wire.Struct(new(inference.Ports), "*"), wire.Bind(new(agent.Inference), new(*inference.Models)),
+	accounting.NewContextUsage, accounting.NewSpeed, newInferenceExtensions, keyVariables,
+)
 
-func newInferenceExtensions() inferenceExtensions { return nil }
+func newInferenceExtensions(models *inference.Models, usage *accounting.ContextUsage, speed *accounting.Speed) inferenceExtensions {
+	return inferenceExtensions{models.Extension(), models.Controls(), usage.Extension(), speed.Extension()}
+}
+
+func keyVariables(models *inference.Models) ports.KeyVariables { return models.KeyVariables }

@@ -7,6 +7,7 @@
 package wiring
 
 import (
+	"mirror/application/accounting"
 	"mirror/application/agent"
 	"mirror/application/inference"
 	"mirror/ports"
@@ -44,7 +45,9 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	}
 	models := inference.New(launch, inferencePorts)
 	wiringCoreExtensions := newCoreExtensions(launch, files, clock)
-	wiringInferenceExtensions := newInferenceExtensions()
+	contextUsage := accounting.NewContextUsage(models, clock)
+	speed := accounting.NewSpeed(clock)
+	wiringInferenceExtensions := newInferenceExtensions(models, contextUsage, speed)
 	wiringToolExtensions := newToolExtensions()
 	wiringHabitExtensions := newHabitExtensions()
 	v := bundled(wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions)

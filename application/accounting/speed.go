@@ -2,7 +2,6 @@ package accounting
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"sync"
 	"time"
@@ -31,16 +30,11 @@ func NewSpeed(clock ports.Clock) *Speed {
 
 // Extension shows the speed of the last reply in the footer.
 func (s *Speed) Extension() ports.Extension {
-	return ports.Extension{
-		Name: speedName, Description: "The speed of the last reply, in the footer.",
-		BeforeRequest: func(_ context.Context, w ports.Workspace) error {
-			s.restart(w)
-			return nil
-		},
-		Observe: s.observe,
-	}
+	return ports.Extension{Name: speedName, Description: "The speed of the last reply, in the footer.", Observe: s.observe}
 }
 
+// observe times a reply from the last thing that came before its request: an
+// entry, a dropped attempt, a countdown or a download.
 func (s *Speed) observe(w ports.Workspace, event ports.Event) {
 	switch event := event.(type) {
 	case ports.Delta:
@@ -50,10 +44,16 @@ func (s *Speed) observe(w ports.Workspace, event ports.Event) {
 			s.replies[w.Dir()] = timing{reply.asked, s.clock.Now()}
 		}
 	case ports.ReplyDropped:
-		s.restart(w)
+		s.restart(w, s.clock.Now())
+	case ports.Status:
+		if step := event.Activity; step.Total > 0 || !step.Until.IsZero() {
+			s.restart(w, cmp.Or(step.Until, s.clock.Now()))
+		}
 	case ports.Appended:
+		now := s.clock.Now()
+		last := s.restart(w, now)
 		if reply := event.Entry.Message; reply != nil && reply.Role == conversation.Assistant && w.Interactive() {
-			if rate := s.restart(w).rate(reply, s.clock.Now()); rate > 0 {
+			if rate := last.rate(reply, now); rate > 0 {
 				w.SetWidget(ports.Widget{Name: speedName, Text: fmt.Sprintf("%.0f tok/s", max(rate, 1))})
 			}
 		}
@@ -61,11 +61,11 @@ func (s *Speed) observe(w ports.Workspace, event ports.Event) {
 }
 
 // restart begins a new measurement and returns the last.
-func (s *Speed) restart(w ports.Workspace) timing {
+func (s *Speed) restart(w ports.Workspace, at time.Time) timing {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	last := s.replies[w.Dir()]
-	s.replies[w.Dir()] = timing{asked: s.clock.Now()}
+	s.replies[w.Dir()] = timing{asked: at}
 	return last
 }
 

@@ -50,11 +50,12 @@ func TestThePricingSettingSuppliesPricesAndSideRequestsCount(t *testing.T) {
 	side, _ := json.Marshal(conversation.Message{
 		Origin: conversation.Origin{API: "reflection", Model: beam}, Usage: conversation.Usage{Input: 500_000, CacheRead: 1000, Output: 100_000},
 	})
+	const id = "0b0e7d52-6c3f-4f0a-9d55-3f1c2a7e9b10"
 	entries := []conversation.Entry{{Record: &conversation.Record{Kind: "usage", Data: side}}}
-	if _, err := w.Conversations.Append(t.Context(), conversation.Conversation{ID: "earlier", Dir: project}, entries); err != nil {
+	if _, err := w.Conversations.Append(t.Context(), conversation.Conversation{ID: id, Dir: project}, entries); err != nil {
 		t.Fatal(err)
 	}
-	w.Launch.ConversationID = "earlier"
+	w.Launch.ConversationID = id
 	s := w.start()
 	expectContains(t, noticeText(s.seen), `The "pricing" of "typo" is ignored`)
 	spend(s, conversation.Usage{Input: 10_000, Output: 1000})

@@ -134,7 +134,7 @@ func (m *Models) offers(w ports.Workspace) []offer {
 	var own, listed, remote []offer
 	seen := map[string]bool{}
 	for _, entry := range file.entries {
-		row := newOffer(entry.server(), model.Info{ID: entry.ID})
+		row := offersAt(entry.server(), model.Info{ID: entry.ID})[0]
 		row.Label, row.Group, row.Detail = entry.Label, "models.json", cmp.Or(entry.Description, entry.server().label())
 		if !seen[row.Value] {
 			seen[row.Value], listed = true, append(listed, row)
@@ -156,8 +156,8 @@ func (m *Models) offers(w ports.Workspace) []offer {
 				models = slices.Concat([]model.Info{{ID: current.ID}}, models)
 			}
 		}
-		for _, info := range models {
-			if row := newOffer(at, info); !seen[row.Value] {
+		for _, row := range offersAt(at, models...) {
+			if !seen[row.Value] {
 				seen[row.Value], *into = true, append(*into, row)
 			}
 		}
@@ -165,18 +165,23 @@ func (m *Models) offers(w ports.Workspace) []offer {
 	return slices.Concat(own, listed, remote)
 }
 
-func newOffer(at server, info model.Info) offer {
-	selection := at.selection(info.ID)
-	name := nameOf(selection)
+func offersAt(at server, models ...model.Info) []offer {
+	before, after, group := nameOf(at.selection("")), "", at.label()
 	if at.baseURL != "" {
-		name += " at " + at.baseURL
+		after = " at " + at.baseURL
 	}
-	var details []string
-	if info.Window > 0 {
-		details = append(details, model.Count(info.Window)+" context")
+	offers := make([]offer, len(models))
+	for i, info := range models {
+		var details []string
+		if info.Window > 0 {
+			details = append(details, model.Count(info.Window)+" context")
+		}
+		if info.Price != nil {
+			details = append(details, info.Price.String())
+		}
+		name := before + info.ID + after
+		choice := ports.Choice{Value: name, Label: info.ID, Group: group, Detail: strings.Join(details, ", "), Preview: name}
+		offers[i] = offer{choice, at.selection(info.ID)}
 	}
-	if info.Price != nil {
-		details = append(details, info.Price.String())
-	}
-	return offer{ports.Choice{Value: name, Label: info.ID, Group: at.label(), Detail: strings.Join(details, " · "), Preview: name}, selection}
+	return offers
 }
