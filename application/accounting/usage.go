@@ -88,25 +88,27 @@ func (c *ContextUsage) usageCommand(ctx context.Context, w ports.Workspace, _ st
 func (c *ContextUsage) spending(w ports.Workspace) string {
 	type account struct {
 		tally
-		origin conversation.Origin
-		tariff model.Tariff
+		api, model string
 	}
 	var accounts []account
 	var last, total tally
+	tariffs := map[conversation.Origin]model.Tariff{}
 	for _, entry := range w.History().Entries() {
 		reply := request(entry)
 		if reply == nil {
 			continue
 		}
 		origin := reply.Origin
-		at := slices.IndexFunc(accounts, func(a account) bool { return a.origin == origin })
+		if _, known := tariffs[origin]; !known {
+			tariffs[origin] = c.models.Tariff(w, origin)
+		}
+		at := slices.IndexFunc(accounts, func(a account) bool { return a.api == origin.API && a.model == origin.Model })
 		if at < 0 {
-			at = len(accounts)
-			accounts = append(accounts, account{origin: origin, tariff: c.models.Tariff(w, origin)})
+			at, accounts = len(accounts), append(accounts, account{api: origin.API, model: origin.Model})
 		}
 		last = tally{}
 		for _, into := range []*tally{&last, &total, &accounts[at].tally} {
-			into.add(reply.Usage, accounts[at].tariff.For(reply.Usage.Input))
+			into.add(reply.Usage, tariffs[origin].For(reply.Usage.Input))
 		}
 	}
 	if total.requests == 0 {
@@ -114,7 +116,7 @@ func (c *ContextUsage) spending(w ports.Workspace) string {
 	}
 	rows := [][]string{{"", "Requests", "Input", "Cached", "Output", "Cost"}, last.row("Last request"), total.row("Conversation")}
 	for _, account := range accounts {
-		rows = append(rows, account.row("  "+account.origin.Model))
+		rows = append(rows, account.row("  "+account.model))
 	}
 	text := table.Align(rows)
 	if total.rough {

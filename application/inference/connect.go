@@ -176,4 +176,5 @@ func (m *Models) forgetKeys() {
 	defer m.mu.Unlock()
 	clear(m.endpoints)
 	clear(m.listings)
+	clear(m.infos)
 }

@@ -87,7 +87,7 @@ func (m *Models) offerToConnect(ctx context.Context, w ports.Workspace) error {
 		return nil
 	}
 	err := m.connectReflection(ctx, w)
-	if _, noKey := errors.AsType[*noKeyError](err); noKey || errors.Is(err, errSwitched) {
+	if missing, noKey := errors.AsType[*noKeyError](err); noKey && missing.service.Name == reflection || errors.Is(err, errSwitched) {
 		return nil
 	}
 	return err

@@ -88,13 +88,17 @@ func resolve(name string, current model.Selection, file modelsFile) (model.Selec
 	}
 	head, id, qualified := strings.Cut(name, "/")
 	service, isService := model.FindService(head)
+	there := server{api: service.Name}
+	if there.api == here.api {
+		there = here // a user who is on a gateway for this provider stays on it
+	}
 	switch {
 	case isService && id == "":
-		return server{api: service.Name}.selection(service.DefaultModel), nil
+		return there.selection(service.DefaultModel), nil
 	case file.hides(name):
 		return model.Selection{}, fmt.Errorf("cannot tell where %q runs until this is fixed: %w", name, file.fault)
 	case isService:
-		return server{api: service.Name}.selection(id), nil
+		return there.selection(id), nil
 	case here.api != reflection:
 		return here.selection(name), nil
 	case qualified:

@@ -3,6 +3,7 @@ package inference
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 
@@ -68,13 +69,16 @@ func (m *Models) signInAgain(ctx context.Context, w ports.Workspace) error {
 }
 
 // PlanQuota asks how much of the user's ChatGPT plan is used. It returns nil, and
-// asks nobody, where there is no sign-in and the workspace uses another provider.
+// asks nobody, unless the workspace or its conversation has used the plan.
 func (m *Models) PlanQuota(ctx context.Context, w ports.Workspace) (*ports.PlanQuota, error) {
 	at := serverOf(w.Status().Model)
-	if at.api != codex {
-		if at = (server{api: codex}); m.lacks(w, at) != nil {
-			return nil, nil
+	for _, entry := range slices.Backward(w.History().Entries()) {
+		if at.api != codex && entry.Message != nil {
+			at = server{entry.Message.Origin.API, entry.Message.Origin.BaseURL}
 		}
+	}
+	if at.api != codex {
+		return nil, nil
 	}
 	found, err := m.access(w, at)
 	if err != nil {

@@ -87,8 +87,8 @@ func (m *Models) switchTo(ctx context.Context, w ports.Workspace, selection mode
 		if errors.Is(err, errNoSignIn) {
 			err = m.signIn(ctx, w)
 		}
-		if err == nil {
-			_, err = m.Connect(ctx, w, selection)
+		if err == nil && at.api == ollama {
+			_, err = m.Connect(ctx, w, selection) // pulls the model
 		}
 		if err != nil {
 			return err

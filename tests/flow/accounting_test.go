@@ -69,7 +69,12 @@ func TestUsageShowsThePlansGauges(t *testing.T) {
 		{Length: 5 * time.Hour, UsedPercent: 25, Resets: w.Clock.Now().Add(130 * time.Minute)},
 		{Length: 7 * 24 * time.Hour, UsedPercent: 100, Resets: w.Clock.Now().Add(50 * time.Hour)},
 	}})
-	expectContains(t, noticeText(w.start().run("/usage")), `ChatGPT plan plus
+	s := w.start()
+	expectEqual(t, noticeText(s.run("/usage")), "This conversation has made no requests yet.")
+	s.run("/model codex")
+	spend(s, conversation.Usage{Input: 10, Output: 1})
+	s.run("/model reflection")
+	expectContains(t, noticeText(s.run("/usage")), `ChatGPT plan plus
   5h  [###############.....]  75% left  resets in 2h 10m
   7d  [....................]  0% left   resets in 2d 2h`)
 }

@@ -207,3 +207,19 @@ func TestSigningInToChatGPT(t *testing.T) {
 		})
 	}
 }
+
+func TestThePickerBehindTheConnectPromptExplainsAndAsksWhatItMust(t *testing.T) {
+	w := worldWithoutKey(t)
+	w.Env["OPENROUTER_API_KEY"] = "router-key"
+	w.Files.Put(modelsJSON, `[{"id": "`+beam+`"}, {"id": "lab", "base_url": "https://lab.example/v1"}]`)
+	choose := func(s *session, row string) string {
+		s.send(ports.Answer{Question: s.question().ID, Key: ports.KeyTab})
+		s.answer(s.question(), row)
+		return awaitNotice(s)
+	}
+	expectContains(t, choose(w.launch(), "anthropic"), "set ANTHROPIC_API_KEY")
+	s := w.launch()
+	expectContains(t, choose(s, "lab at https://lab.example/v1"), "lab on https://lab.example")
+	s.submit("hello")
+	expectEqual(t, s.question().Title, "Send OPENROUTER_API_KEY to https://lab.example?")
+}

@@ -278,3 +278,11 @@ func TestOllamaPullsAMissingModelOnceWithProgress(t *testing.T) {
 	expectContains(t, noticeText(s.run("/model ollama/codr:30b")), "The registry has no model codr:30b. Did you mean coder:30b?")
 	expectEqual(t, s.status.Model.ID, "other")
 }
+
+func TestNamingTheProviderInUseKeepsItsGateway(t *testing.T) {
+	w := newWorld(t)
+	launchFlags("anthropic", "first", "https://gateway.example")(w)
+	s := w.start()
+	s.run("/model anthropic/second")
+	expectEqual(t, destinationOf(probe(s)), destination{"anthropic-messages", "https://gateway.example", "", "second"})
+}
