@@ -24,7 +24,7 @@ func NewContextUsage(models *inference.Models, clock ports.Clock) *ContextUsage 
 // Extension offers /context, /system-prompt, /usage and the footer's share of the window.
 func (c *ContextUsage) Extension() ports.Extension {
 	info := func(name, summary string) ports.CommandInfo {
-		return ports.CommandInfo{Name: name, Summary: summary, Group: "Model and context"}
+		return ports.CommandInfo{Name: name, Summary: summary, Group: "Context"}
 	}
 	return ports.Extension{
 		Name: contextUsageName, Description: "Tokens by source, spending, and the context used in the footer.",

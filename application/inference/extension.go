@@ -42,7 +42,7 @@ func (m *Models) Extension() ports.Extension {
 func (m *Models) Controls() ports.Extension {
 	command := func(name, usage, summary string, whileBusy bool, run func(context.Context, ports.Workspace, string) error) ports.Command {
 		return ports.Command{
-			CommandInfo: ports.CommandInfo{Name: name, Usage: usage, Summary: summary, Group: "Model and context", Hidden: summary == ""},
+			CommandInfo: ports.CommandInfo{Name: name, Usage: usage, Summary: summary, Group: "Model", Hidden: summary == ""},
 			WhileBusy:   whileBusy, Run: run,
 		}
 	}

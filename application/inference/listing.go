@@ -112,8 +112,10 @@ func (m *Models) fetch(ctx context.Context, w ports.Workspace, at server, patien
 	if ctx.Err() != nil {
 		return last
 	}
-	// Only a wait is worth sparing the next launch: a quick failure is tried again.
-	if err == nil && !(m.isOwn(at) && sameModels(models, last.Models)) || limited.Err() != nil {
+	// The user's own servers are asked at each launch, which should not cost a write.
+	// Of failures, only a wait is worth sparing the next launch.
+	unchanged := m.isOwn(at) && sameModels(models, last.Models)
+	if !unchanged && (err == nil || limited.Err() != nil) {
 		data, _ := json.Marshal(next)
 		_ = m.ports.Files.Write(m.listingPath(at), data, 0o600) // a cache that cannot be written only costs time
 	}
