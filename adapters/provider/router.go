@@ -1,0 +1,60 @@
+// Package provider reaches model servers over HTTP. Each protocol is a package
+// below it, and package wire is what they share.
+package provider
+
+import (
+	"context"
+	"strings"
+
+	"mirror/adapters/provider/chat"
+	"mirror/adapters/provider/wire"
+	"mirror/domain/model"
+	"mirror/ports"
+)
+
+// Router implements ports.Provider by picking each endpoint's protocol.
+type Router struct {
+	transport *wire.Transport
+	pictures  ports.Pictures
+}
+
+// NewRouter returns a router that has no connections yet.
+func NewRouter(transport *wire.Transport, pictures ports.Pictures) *Router {
+	return &Router{transport: transport, pictures: pictures}
+}
+
+// Open implements ports.Provider.
+func (r *Router) Open(endpoint model.Endpoint) ports.Model {
+	protocol, conn := r.route(endpoint)
+	return wire.NewClient(protocol, conn, r.pictures)
+}
+
+// List implements ports.Provider.
+func (r *Router) List(ctx context.Context, endpoint model.Endpoint) ([]model.Info, error) {
+	protocol, conn := r.route(endpoint)
+	models, err := protocol.List(ctx, conn)
+	return models, conn.Explain(ctx, err)
+}
+
+func (r *Router) route(endpoint model.Endpoint) (wire.Protocol, *wire.Conn) {
+	if endpoint.Service.BaseURL == "" {
+		endpoint.Service.Dialect = dialectAt(endpoint.BaseURL)
+	}
+	protocol := r.protocol(endpoint.Service.Protocol)
+	return protocol, r.transport.To(endpoint, protocol)
+}
+
+func (r *Router) protocol(model.Protocol) wire.Protocol {
+	return chat.Protocol{}
+}
+
+// dialectAt is for a known service that the user reaches as a custom endpoint.
+func dialectAt(baseURL string) model.Dialect {
+	for _, service := range model.Services() {
+		prefix, _, _ := strings.Cut(service.BaseURL, "{")
+		if service.Protocol == model.Chat && !service.Local && prefix != "" && strings.HasPrefix(baseURL, prefix) {
+			return service.Dialect
+		}
+	}
+	return model.Dialect{}
+}
