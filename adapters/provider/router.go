@@ -6,7 +6,12 @@ import (
 	"context"
 	"strings"
 
+	"mirror/adapters/provider/anthropic"
 	"mirror/adapters/provider/chat"
+	"mirror/adapters/provider/codex"
+	"mirror/adapters/provider/gemini"
+	"mirror/adapters/provider/ollama"
+	"mirror/adapters/provider/responses"
 	"mirror/adapters/provider/wire"
 	"mirror/domain/model"
 	"mirror/ports"
@@ -16,11 +21,12 @@ import (
 type Router struct {
 	transport *wire.Transport
 	pictures  ports.Pictures
+	plan      *codex.Plan
 }
 
 // NewRouter returns a router that has no connections yet.
-func NewRouter(transport *wire.Transport, pictures ports.Pictures) *Router {
-	return &Router{transport: transport, pictures: pictures}
+func NewRouter(transport *wire.Transport, pictures ports.Pictures, plan *codex.Plan) *Router {
+	return &Router{transport: transport, pictures: pictures, plan: plan}
 }
 
 // Open implements ports.Provider.
@@ -44,8 +50,21 @@ func (r *Router) route(endpoint model.Endpoint) (wire.Protocol, *wire.Conn) {
 	return protocol, r.transport.To(endpoint, protocol)
 }
 
-func (r *Router) protocol(model.Protocol) wire.Protocol {
-	return chat.Protocol{}
+func (r *Router) protocol(name model.Protocol) wire.Protocol {
+	switch name {
+	case model.Responses:
+		return responses.Protocol{}
+	case model.Codex:
+		return codex.Protocol{Plan: r.plan}
+	case model.Anthropic:
+		return anthropic.Protocol{}
+	case model.Gemini:
+		return gemini.Protocol{}
+	case model.Ollama:
+		return ollama.Protocol{}
+	default:
+		return chat.Protocol{}
+	}
 }
 
 // dialectAt is for a known service that the user reaches as a custom endpoint.

@@ -51,8 +51,7 @@ type native struct {
 	Extras map[string]jsontext.Value `json:"extras,omitzero"`
 }
 
-// Tools returns the tools in the form that Chat Completions and Ollama share.
-func Tools(tools []conversation.ToolSpec) []wire.Object {
+func offer(tools []conversation.ToolSpec) []wire.Object {
 	offered := make([]wire.Object, len(tools))
 	for i, tool := range tools {
 		function := wire.Object{"name": tool.Name, "description": tool.Description, "parameters": jsontext.Value(tool.Parameters)}
@@ -65,7 +64,7 @@ func Tools(tools []conversation.ToolSpec) []wire.Object {
 func (Protocol) Frame(turn *wire.Turn, system string, tools []conversation.ToolSpec) wire.Frame {
 	frame := wire.Frame{Members: wire.Object{}, List: "messages", Bound: isClaude(turn)}
 	if len(tools) > 0 {
-		frame.Members["tools"] = Tools(tools)
+		frame.Members["tools"] = offer(tools)
 	}
 	var content any = system
 	if marksCache(turn) {

@@ -16,6 +16,9 @@ import (
 	"mirror/ports"
 )
 
+// MostPages bounds a paged list of models.
+const MostPages = 20
+
 // Object is a JSON object. Its members are sent sorted by name.
 type Object = map[string]any
 

@@ -70,7 +70,7 @@ func (c *Conn) stream(watch *watchdog, request call, read func([]byte) (bool, er
 	case complained || errors.Is(err, errNotAnAPI):
 		return err
 	}
-	return cmp.Or(context.Cause(watch.ctx), source.err, errCut)
+	return cmp.Or[error](context.Cause(watch.ctx), source.err, errCut)
 }
 
 // events yields server-sent events or, from a body that starts as JSON, its

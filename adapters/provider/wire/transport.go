@@ -91,7 +91,7 @@ func (c *Conn) Ask(ctx context.Context, path string, body, answer any) error {
 	defer func() { _ = response.Body.Close() }()
 	data, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer))
 	if err != nil {
-		return cmp.Or(context.Cause(watch.ctx), errCut)
+		return cmp.Or[error](context.Cause(watch.ctx), errCut)
 	}
 	if Decode(data, answer) != nil {
 		return errNotAnAPI

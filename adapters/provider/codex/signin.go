@@ -1,0 +1,110 @@
+package codex
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"mirror/domain/plaintext"
+	"mirror/ports"
+)
+
+const callbackPath = "/auth/callback"
+
+// SignIn implements ports.ChatGPT, by OAuth with PKCE.
+func (p *Plan) SignIn(ctx context.Context, show func(string), pasted <-chan string) (ports.ChatGPTAccount, error) {
+	if _, err := p.load(); err != nil {
+		return ports.ChatGPTAccount{}, fmt.Errorf("%w; repair or remove that file, and sign in again", err)
+	}
+	state, verifier := rand.Text(), rand.Text()+rand.Text()
+	callback, port := make(chan url.Values, 1), p.issuer.Port
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprintf("127.0.0.1:%d", port))
+	if err == nil {
+		port = listener.Addr().(*net.TCPAddr).Port
+		defer serveCallback(listener, state, callback)()
+	} else if pasted == nil {
+		return ports.ChatGPTAccount{}, fmt.Errorf("cannot wait for the browser: %w; end any other sign-in and try again", err)
+	}
+	redirect := fmt.Sprintf("http://localhost:%d%s", port, callbackPath)
+	challenge := sha256.Sum256([]byte(verifier))
+	show(p.issuer.URL + "/oauth/authorize?" + url.Values{
+		"response_type": {"code"}, "client_id": {clientID}, "redirect_uri": {redirect}, "state": {state},
+		"scope":          {"openid profile email offline_access"},
+		"code_challenge": {base64.RawURLEncoding.EncodeToString(challenge[:])}, "code_challenge_method": {"S256"},
+		"id_token_add_organizations": {"true"}, "codex_cli_simplified_flow": {"true"}, "originator": {"mirror"},
+	}.Encode())
+	code, err := awaitCode(ctx, state, callback, pasted)
+	if err == nil {
+		err = p.redeem(ctx, url.Values{"grant_type": {"authorization_code"}, "code": {code}, "code_verifier": {verifier}, "redirect_uri": {redirect}})
+	}
+	if err != nil {
+		return ports.ChatGPTAccount{}, err
+	}
+	return p.Account()
+}
+
+// serveCallback passes on the query of the first visit that has the right state.
+func serveCallback(listener net.Listener, state string, callback chan<- url.Values) (stop func()) {
+	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != callbackPath || r.URL.Query().Get("state") != state {
+			http.Error(w, "This page is not part of the sign-in that mirror is waiting for.", http.StatusBadRequest)
+			return
+		}
+		const page = "You can close this page and go back to mirror.\n"
+		w.Header().Set("Content-Length", fmt.Sprint(len(page)))
+		_, _ = io.WriteString(w, page)
+		_ = http.NewResponseController(w).Flush()
+		select {
+		case callback <- r.URL.Query():
+		default:
+		}
+	})}
+	go func() { _ = server.Serve(listener) }()
+	return func() { _ = server.Close() }
+}
+
+func awaitCode(ctx context.Context, state string, callback <-chan url.Values, pasted <-chan string) (string, error) {
+	var query url.Values
+	select {
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case query = <-callback:
+	case address := <-pasted:
+		_, rest, _ := strings.Cut(strings.Join(strings.Fields(address), ""), "?")
+		query, _ = url.ParseQuery(strings.Trim(rest, `"'#>`))
+	}
+	switch {
+	case query.Get("state") != state:
+		return "", errors.New("that address is not from this sign-in; start again, and paste the whole address that the browser ends at")
+	case query.Get("code") == "":
+		reason := cmp.Or(query.Get("error_description"), query.Get("error"), "no code came back")
+		return "", fmt.Errorf("the sign-in was not granted (%s); start again", plaintext.Line(reason))
+	}
+	return query.Get("code"), nil
+}
+
+func (p *Plan) redeem(ctx context.Context, grant url.Values) error {
+	unlock, err := p.lock(ctx)
+	if err != nil {
+		return p.unsaved(err)
+	}
+	defer unlock()
+	issued, err := p.exchange(ctx, grant)
+	if err != nil {
+		return err
+	}
+	if err := p.save(issued); err != nil {
+		return p.unsaved(err)
+	}
+	return nil
+}

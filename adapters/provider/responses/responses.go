@@ -1,0 +1,137 @@
+// Package responses speaks OpenAI's Responses API, without storing anything there.
+package responses
+
+import (
+	"context"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"mirror/adapters/provider/chat"
+	"mirror/adapters/provider/wire"
+	"mirror/domain/conversation"
+	"mirror/domain/model"
+)
+
+const (
+	leastOutputLimit = 16
+	longestCacheKey  = 64
+)
+
+// Protocol implements wire.Protocol.
+type Protocol struct{ wire.Bearer }
+
+type item struct {
+	Type      string `json:"type"`
+	Role      string `json:"role,omitzero"`
+	Content   []part `json:"content,omitzero"`
+	CallID    string `json:"call_id,omitzero"`
+	Name      string `json:"name,omitzero"`
+	Arguments string `json:"arguments,omitzero"`
+	Output    any    `json:"output,omitzero"`
+}
+
+type part struct {
+	Type     string `json:"type"`
+	Text     string `json:"text,omitzero"`
+	ImageURL string `json:"image_url,omitzero"`
+	Detail   string `json:"detail,omitzero"`
+}
+
+// Frame implements wire.Protocol.
+func (Protocol) Frame(turn *wire.Turn, system string, tools []conversation.ToolSpec) wire.Frame {
+	frame := wire.Frame{Members: wire.Object{}, List: "input"}
+	var offered []wire.Object
+	for _, tool := range tools {
+		offered = append(offered, wire.Object{
+			"type": "function", "name": tool.Name, "description": tool.Description,
+			"parameters": jsontext.Value(tool.Parameters), "strict": false,
+		})
+	}
+	if offered != nil {
+		frame.Members["tools"] = offered
+	}
+	// An item is cached where instructions may not be, but some servers take only those.
+	if turn.Objected("instructions") || turn.Objected("developer") {
+		frame.Members["instructions"] = system
+	} else if system != "" {
+		frame.Items = []any{item{Type: "message", Role: "developer", Content: input(conversation.Message{Text: system})}}
+	}
+	return frame
+}
+
+// Encode implements wire.Protocol.
+func (Protocol) Encode(_ *wire.Turn, messages []conversation.Message) (items []any) {
+	for _, m := range messages {
+		switch {
+		case m.Role == conversation.Assistant:
+			items = encodeReply(m)
+		case m.Result == nil:
+			items = append(items, item{Type: "message", Role: "user", Content: input(m)})
+		case len(m.Images) == 0:
+			items = append(items, item{Type: "function_call_output", CallID: m.Result.CallID, Output: m.Text})
+		default:
+			items = append(items, item{Type: "function_call_output", CallID: m.Result.CallID, Output: input(m)})
+		}
+	}
+	return items
+}
+
+func encodeReply(m conversation.Message) (items []any) {
+	for _, own := range wire.Native[[]jsontext.Value](m) {
+		items = append(items, own)
+	}
+	if items != nil {
+		return items
+	}
+	if strings.TrimSpace(m.Text) != "" {
+		items = append(items, item{Type: "message", Role: "assistant", Content: []part{{Type: "output_text", Text: m.Text}}})
+	}
+	for _, call := range m.Calls {
+		items = append(items, item{Type: "function_call", CallID: call.ID, Name: call.Name, Arguments: call.Arguments})
+	}
+	return items
+}
+
+func input(m conversation.Message) []part {
+	parts := []part{{Type: "input_text", Text: m.Text}}
+	for _, image := range m.Images {
+		parts = append(parts, part{Type: "input_image", ImageURL: wire.DataURL(image), Detail: "auto"})
+	}
+	return parts
+}
+
+// Post implements wire.Protocol.
+func (Protocol) Post(turn *wire.Turn) wire.Post {
+	post := wire.Post{
+		Path:       "responses",
+		Options:    wire.Object{"model": turn.Model.ID, "stream": true, "store": false},
+		Negotiable: []string{"instructions", "developer", "summary"},
+	}
+	if !turn.Model.NoReasoning {
+		reasoning := wire.Object{}
+		if turn.Effort != "" {
+			reasoning["effort"] = turn.Effort
+		}
+		if !turn.Objected("summary") {
+			reasoning["summary"] = "auto"
+		}
+		turn.Offer(&post, "reasoning", reasoning)
+		turn.Offer(&post, "include", []string{"reasoning.encrypted_content"})
+	}
+	if turn.CacheKey != "" {
+		turn.Offer(&post, "prompt_cache_key", turn.CacheKey[:min(len(turn.CacheKey), longestCacheKey)])
+	}
+	if turn.Fast {
+		turn.Offer(&post, "service_tier", "priority")
+	}
+	if turn.MaxTokens > 0 {
+		post.Options["max_output_tokens"] = max(turn.MaxTokens, leastOutputLimit)
+	}
+	return post
+}
+
+// List implements wire.Protocol.
+func (Protocol) List(ctx context.Context, conn *wire.Conn) ([]model.Info, error) {
+	return chat.Protocol{}.List(ctx, conn)
+}
