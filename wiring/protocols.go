@@ -4,7 +4,18 @@ import (
 	"github.com/google/wire"
 
 	"mirror/adapters/fake"
+	"mirror/adapters/provider"
+	"mirror/adapters/provider/codex"
+	"mirror/adapters/provider/link"
+	"mirror/adapters/provider/ollama"
 	"mirror/ports"
+)
+
+var realProtocols = wire.NewSet(
+	link.DefaultLimits, link.NewTransport,
+	provider.NewRouter, wire.Bind(new(ports.Provider), new(*provider.Router)),
+	ollama.NewPuller, wire.Bind(new(ports.Puller), new(*ollama.Puller)),
+	codex.OpenAI, codex.NewPlan, wire.Bind(new(ports.ChatGPT), new(*codex.Plan)),
 )
 
 // ProtocolFakes are the model servers.

@@ -1,5 +1,5 @@
 // Package provider reaches model servers over HTTP. Each protocol is a package
-// below it, and package wire is what they share.
+// below it, and package link is what they share.
 package provider
 
 import (
@@ -10,29 +10,29 @@ import (
 	"mirror/adapters/provider/chat"
 	"mirror/adapters/provider/codex"
 	"mirror/adapters/provider/gemini"
+	"mirror/adapters/provider/link"
 	"mirror/adapters/provider/ollama"
 	"mirror/adapters/provider/responses"
-	"mirror/adapters/provider/wire"
 	"mirror/domain/model"
 	"mirror/ports"
 )
 
 // Router implements ports.Provider by picking each endpoint's protocol.
 type Router struct {
-	transport *wire.Transport
+	transport *link.Transport
 	pictures  ports.Pictures
 	plan      *codex.Plan
 }
 
 // NewRouter returns a router that has no connections yet.
-func NewRouter(transport *wire.Transport, pictures ports.Pictures, plan *codex.Plan) *Router {
+func NewRouter(transport *link.Transport, pictures ports.Pictures, plan *codex.Plan) *Router {
 	return &Router{transport: transport, pictures: pictures, plan: plan}
 }
 
 // Open implements ports.Provider.
 func (r *Router) Open(endpoint model.Endpoint) ports.Model {
 	protocol, conn := r.route(endpoint)
-	return wire.NewClient(protocol, conn, r.pictures)
+	return link.NewClient(protocol, conn, r.pictures)
 }
 
 // List implements ports.Provider.
@@ -42,7 +42,7 @@ func (r *Router) List(ctx context.Context, endpoint model.Endpoint) ([]model.Inf
 	return models, conn.Explain(ctx, err)
 }
 
-func (r *Router) route(endpoint model.Endpoint) (wire.Protocol, *wire.Conn) {
+func (r *Router) route(endpoint model.Endpoint) (link.Protocol, *link.Conn) {
 	if endpoint.Service.BaseURL == "" {
 		endpoint.Service.Dialect = dialectAt(endpoint.BaseURL)
 	}
@@ -50,7 +50,7 @@ func (r *Router) route(endpoint model.Endpoint) (wire.Protocol, *wire.Conn) {
 	return protocol, r.transport.To(endpoint, protocol)
 }
 
-func (r *Router) protocol(name model.Protocol) wire.Protocol {
+func (r *Router) protocol(name model.Protocol) link.Protocol {
 	switch name {
 	case model.Responses:
 		return responses.Protocol{}

@@ -9,14 +9,14 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"mirror/adapters/provider/wire"
+	"mirror/adapters/provider/link"
 	"mirror/domain/conversation"
 	"mirror/domain/model"
 )
 
 const version = "2026-10-21"
 
-// Protocol implements wire.Protocol.
+// Protocol implements link.Protocol.
 type Protocol struct{}
 
 type message struct {
@@ -36,10 +36,10 @@ type block struct {
 	CallID    string         `json:"tool_use_id,omitzero"`
 	IsError   bool           `json:"is_error,omitzero"`
 	Content   any            `json:"content,omitzero"`
-	Source    wire.Object    `json:"source,omitzero"`
+	Source    link.Object    `json:"source,omitzero"`
 }
 
-// Sign implements wire.Signer.
+// Sign implements link.Signer.
 func (Protocol) Sign(_ context.Context, endpoint model.Endpoint, header http.Header, _ string) (string, error) {
 	header.Set("Anthropic-Version", version)
 	if endpoint.Key != "" {
@@ -56,28 +56,28 @@ func path(endpoint model.Endpoint, name string) string {
 	return "v1/" + name
 }
 
-// Frame implements wire.Protocol.
-func (Protocol) Frame(turn *wire.Turn, system string, tools []conversation.ToolSpec) wire.Frame {
-	members := wire.Object{}
+// Frame implements link.Protocol.
+func (Protocol) Frame(turn *link.Turn, system string, tools []conversation.ToolSpec) link.Frame {
+	members := link.Object{}
 	if strings.TrimSpace(system) != "" {
-		text := wire.Object{"type": "text", "text": system}
+		text := link.Object{"type": "text", "text": system}
 		if !turn.Objected("cache_control") {
-			text["cache_control"] = wire.Object{"type": "ephemeral"}
+			text["cache_control"] = link.Object{"type": "ephemeral"}
 		}
-		members["system"] = []wire.Object{text}
+		members["system"] = []link.Object{text}
 	}
-	var offered []wire.Object
+	var offered []link.Object
 	for _, tool := range tools {
-		offered = append(offered, wire.Object{"name": tool.Name, "description": tool.Description, "input_schema": jsontext.Value(tool.Parameters)})
+		offered = append(offered, link.Object{"name": tool.Name, "description": tool.Description, "input_schema": jsontext.Value(tool.Parameters)})
 	}
 	if offered != nil {
 		members["tools"] = offered
 	}
-	return wire.Frame{Members: members, List: "messages", Bound: true}
+	return link.Frame{Members: members, List: "messages", Bound: true}
 }
 
-// Encode implements wire.Protocol.
-func (Protocol) Encode(_ *wire.Turn, messages []conversation.Message) []any {
+// Encode implements link.Protocol.
+func (Protocol) Encode(_ *link.Turn, messages []conversation.Message) []any {
 	if messages[0].Role == conversation.Assistant {
 		return []any{encodeReply(messages[0])}
 	}
@@ -117,17 +117,17 @@ func toolUse(call conversation.Call) block {
 func content(m conversation.Message) []block {
 	blocks := []block{{Type: "text", Text: m.Text}}
 	for _, image := range m.Images {
-		source := wire.Object{"type": "base64", "media_type": image.MediaType, "data": base64.StdEncoding.EncodeToString(image.Data)}
+		source := link.Object{"type": "base64", "media_type": image.MediaType, "data": base64.StdEncoding.EncodeToString(image.Data)}
 		blocks = append(blocks, block{Type: "image", Source: source})
 	}
 	return blocks
 }
 
-// Post implements wire.Protocol.
-func (Protocol) Post(turn *wire.Turn) wire.Post {
-	post := wire.Post{
+// Post implements link.Protocol.
+func (Protocol) Post(turn *link.Turn) link.Post {
+	post := link.Post{
 		Path:       path(turn.Endpoint, "messages"),
-		Options:    wire.Object{"model": turn.Model.ID, "stream": true, "max_tokens": turn.MaxTokens},
+		Options:    link.Object{"model": turn.Model.ID, "stream": true, "max_tokens": turn.MaxTokens},
 		Negotiable: []string{"cache_control"},
 	}
 	if !turn.Objected("cache_control") {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"mirror/adapters/provider/wire"
+	"mirror/adapters/provider/link"
 	"mirror/domain/conversation"
 )
 
@@ -51,22 +51,22 @@ type openBlock struct {
 }
 
 type decoder struct {
-	reply  *wire.Reply
+	reply  *link.Reply
 	blocks []*openBlock
 	usage  usage
 	whole  bool
 }
 
-// Decoder implements wire.Protocol.
-func (Protocol) Decoder(reply *wire.Reply) wire.Decoder { return &decoder{reply: reply} }
+// Decoder implements link.Protocol.
+func (Protocol) Decoder(reply *link.Reply) link.Decoder { return &decoder{reply: reply} }
 
 func (d *decoder) Event(data []byte) (last bool, err error) {
 	var e event
-	if err := wire.Decode(data, &e); err != nil {
+	if err := link.Decode(data, &e); err != nil {
 		return false, err
 	}
 	if e.Error != nil {
-		return false, wire.Complain(data)
+		return false, link.Complain(data)
 	}
 	switch e.Type {
 	case "message_start":
@@ -111,7 +111,7 @@ func (d *decoder) stop(reason string) error {
 	case "pause_turn":
 		d.reply.Stop = conversation.StopPaused
 	case "schema_enforcement_failed":
-		return wire.Complain([]byte(reason))
+		return link.Complain([]byte(reason))
 	}
 	return nil
 }
@@ -124,7 +124,7 @@ func (d *decoder) End() (whole bool, err error) {
 		case start.Type == "text" && strings.TrimSpace(body) != "":
 			blocks = append(blocks, block{Type: start.Type, Text: body})
 		case start.Type == "tool_use":
-			blocks = append(blocks, toolUse(wire.Sendable(d.reply.Call(start.ID, start.Name, cmp.Or(body, string(start.Input))))))
+			blocks = append(blocks, toolUse(link.Sendable(d.reply.Call(start.ID, start.Name, cmp.Or(body, string(start.Input))))))
 		case start.Type == "thinking" && open.signature.Len() > 0:
 			blocks, signed = append(blocks, block{Type: start.Type, Thinking: &body, Signature: open.signature.String()}), true
 		case start.Type == "redacted_thinking":

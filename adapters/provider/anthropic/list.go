@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/url"
 
-	"mirror/adapters/provider/wire"
+	"mirror/adapters/provider/link"
 	"mirror/domain/model"
 )
 
@@ -29,10 +29,10 @@ type listed struct {
 	} `json:"capabilities"`
 }
 
-// List implements wire.Protocol.
-func (Protocol) List(ctx context.Context, conn *wire.Conn) (models []model.Info, err error) {
+// List implements link.Protocol.
+func (Protocol) List(ctx context.Context, conn *link.Conn) (models []model.Info, err error) {
 	query := url.Values{"limit": {"1000"}}
-	for range wire.MostPages {
+	for range link.MostPages {
 		var page struct {
 			Data []listed `json:"data"`
 			More bool     `json:"has_more"`
@@ -65,6 +65,6 @@ func (l listed) info() model.Info {
 	}
 	return model.Info{
 		ID: l.ID, Label: l.Name, Window: l.Window, MaxOutput: l.MaxOutput,
-		Efforts: wire.Ordered(efforts), NoReasoning: can.Thinking.is(false), TextOnly: can.Images.is(false),
+		Efforts: link.Ordered(efforts), NoReasoning: can.Thinking.is(false), TextOnly: can.Images.is(false),
 	}
 }

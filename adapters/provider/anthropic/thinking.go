@@ -4,14 +4,14 @@ import (
 	"strconv"
 	"strings"
 
-	"mirror/adapters/provider/wire"
+	"mirror/adapters/provider/link"
 	"mirror/domain/model"
 )
 
 const leastBudget = 1024
 
 // offerThinking asks for the effort in the way of the model's generation.
-func offerThinking(turn *wire.Turn, post *wire.Post) {
+func offerThinking(turn *link.Turn, post *link.Post) {
 	const firstAdaptive, firstAlwaysOn = 46, 55
 	id, effort := turn.Model.ID, turn.Effort
 	if generation(id) < firstAdaptive {
@@ -20,21 +20,21 @@ func offerThinking(turn *wire.Turn, post *wire.Post) {
 			model.EffortHigh: 16000, model.EffortXHigh: 24000, model.EffortMax: 32000,
 		}[effort]
 		if budget = min(budget, turn.MaxTokens*3/4); budget >= leastBudget {
-			turn.Offer(post, "thinking", wire.Object{"type": "enabled", "budget_tokens": budget})
+			turn.Offer(post, "thinking", link.Object{"type": "enabled", "budget_tokens": budget})
 		}
 		return
 	}
 	alwaysOn := strings.Contains(id, "fable") || generation(id) >= firstAlwaysOn && !strings.Contains(id, "haiku")
 	if effort == model.EffortNone && !alwaysOn {
-		turn.Offer(post, "thinking", wire.Object{"type": "disabled"})
+		turn.Offer(post, "thinking", link.Object{"type": "disabled"})
 		return
 	}
 	if effort == model.EffortNone || effort == model.EffortMinimal {
 		effort = model.EffortLow
 	}
-	turn.Offer(post, "thinking", wire.Object{"type": "adaptive", "display": "summarized"})
+	turn.Offer(post, "thinking", link.Object{"type": "adaptive", "display": "summarized"})
 	if effort != "" {
-		turn.Offer(post, "output_config", wire.Object{"effort": effort})
+		turn.Offer(post, "output_config", link.Object{"effort": effort})
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"mirror/adapters/provider/wire"
+	"mirror/adapters/provider/link"
 	"mirror/domain/conversation"
 	"mirror/domain/model"
 )
@@ -19,8 +19,8 @@ const (
 	reasoningDetails = "reasoning_details"
 )
 
-// Protocol implements wire.Protocol.
-type Protocol struct{ wire.Bearer }
+// Protocol implements link.Protocol.
+type Protocol struct{ link.Bearer }
 
 type message struct {
 	Role             string     `json:"role"`
@@ -51,24 +51,24 @@ type native struct {
 	Extras map[string]jsontext.Value `json:"extras,omitzero"`
 }
 
-func offer(tools []conversation.ToolSpec) []wire.Object {
-	offered := make([]wire.Object, len(tools))
+func offer(tools []conversation.ToolSpec) []link.Object {
+	offered := make([]link.Object, len(tools))
 	for i, tool := range tools {
-		function := wire.Object{"name": tool.Name, "description": tool.Description, "parameters": jsontext.Value(tool.Parameters)}
-		offered[i] = wire.Object{"type": "function", "function": function}
+		function := link.Object{"name": tool.Name, "description": tool.Description, "parameters": jsontext.Value(tool.Parameters)}
+		offered[i] = link.Object{"type": "function", "function": function}
 	}
 	return offered
 }
 
-// Frame implements wire.Protocol.
-func (Protocol) Frame(turn *wire.Turn, system string, tools []conversation.ToolSpec) wire.Frame {
-	frame := wire.Frame{Members: wire.Object{}, List: "messages", Bound: isClaude(turn)}
+// Frame implements link.Protocol.
+func (Protocol) Frame(turn *link.Turn, system string, tools []conversation.ToolSpec) link.Frame {
+	frame := link.Frame{Members: link.Object{}, List: "messages", Bound: isClaude(turn)}
 	if len(tools) > 0 {
 		frame.Members["tools"] = offer(tools)
 	}
 	var content any = system
 	if marksCache(turn) {
-		content = []wire.Object{{"type": "text", "text": system, "cache_control": wire.Object{"type": "ephemeral"}}}
+		content = []link.Object{{"type": "text", "text": system, "cache_control": link.Object{"type": "ephemeral"}}}
 	}
 	if system != "" {
 		frame.Items = []any{message{Role: "system", Content: content}}
@@ -76,27 +76,27 @@ func (Protocol) Frame(turn *wire.Turn, system string, tools []conversation.ToolS
 	return frame
 }
 
-func isClaude(turn *wire.Turn) bool { return strings.Contains(turn.Model.ID, "claude") }
+func isClaude(turn *link.Turn) bool { return strings.Contains(turn.Model.ID, "claude") }
 
-func marksCache(turn *wire.Turn) bool {
+func marksCache(turn *link.Turn) bool {
 	return turn.Endpoint.Service.Dialect.CacheMarkers && isClaude(turn) && !turn.Objected("cache_control")
 }
 
-// Encode implements wire.Protocol.
-func (Protocol) Encode(turn *wire.Turn, messages []conversation.Message) []any {
+// Encode implements link.Protocol.
+func (Protocol) Encode(turn *link.Turn, messages []conversation.Message) []any {
 	if messages[0].Role == conversation.Assistant {
 		return []any{encodeReply(turn, messages[0])}
 	}
 	var items []any
-	for _, m := range wire.LiftImages(messages) {
+	for _, m := range link.LiftImages(messages) {
 		item := message{Role: string(m.Role), Content: m.Text}
 		if m.Result != nil {
 			item.CallID = m.Result.CallID
 		}
 		if len(m.Images) > 0 {
-			parts := []wire.Object{{"type": "text", "text": m.Text}}
+			parts := []link.Object{{"type": "text", "text": m.Text}}
 			for _, image := range m.Images {
-				parts = append(parts, wire.Object{"type": "image_url", "image_url": wire.Object{"url": wire.DataURL(image)}})
+				parts = append(parts, link.Object{"type": "image_url", "image_url": link.Object{"url": link.DataURL(image)}})
 			}
 			item.Content = parts
 		}
@@ -105,8 +105,8 @@ func (Protocol) Encode(turn *wire.Turn, messages []conversation.Message) []any {
 	return items
 }
 
-func encodeReply(turn *wire.Turn, m conversation.Message) message {
-	own := wire.Native[native](m)
+func encodeReply(turn *link.Turn, m conversation.Message) message {
+	own := link.Native[native](m)
 	item := message{Role: "assistant", Content: m.Text}
 	switch dialect := turn.Endpoint.Service.Dialect; {
 	case dialect.NeedsReasoning:
@@ -129,23 +129,23 @@ func encodeReply(turn *wire.Turn, m conversation.Message) message {
 	return item
 }
 
-// Post implements wire.Protocol.
-func (Protocol) Post(turn *wire.Turn) wire.Post {
+// Post implements link.Protocol.
+func (Protocol) Post(turn *link.Turn) link.Post {
 	service := turn.Endpoint.Service
-	post := wire.Post{
+	post := link.Post{
 		Path: "chat/completions", Whole: service.Protocol == model.ChatNonStreaming,
 		Negotiable: []string{"max_completion_tokens", "thought_signature", reasoningContent, reasoningDetails, reasoningPlain},
 	}
 	post.Options = effortOptions(service.Dialect.Effort, turn.Effort)
 	post.Options["model"], post.Options["stream"] = turn.Model.ID, !post.Whole
 	if !post.Whole {
-		turn.Offer(&post, "stream_options", wire.Object{"include_usage": true})
+		turn.Offer(&post, "stream_options", link.Object{"include_usage": true})
 	}
 	if marksCache(turn) {
-		turn.Offer(&post, "cache_control", wire.Object{"type": "ephemeral"})
+		turn.Offer(&post, "cache_control", link.Object{"type": "ephemeral"})
 	}
 	if service.Dialect.Effort == model.EffortTemplate && turn.Effort != "" {
-		turn.Offer(&post, "chat_template_kwargs", wire.Object{"enable_thinking": turn.Effort != model.EffortNone})
+		turn.Offer(&post, "chat_template_kwargs", link.Object{"enable_thinking": turn.Effort != model.EffortNone})
 	}
 	// A server that speaks of max_completion_tokens wants the name that it was not given.
 	if turn.MaxTokens > 0 && service.Dialect.CompletionLimit != turn.Objected("max_completion_tokens") {
@@ -156,17 +156,17 @@ func (Protocol) Post(turn *wire.Turn) wire.Post {
 	return post
 }
 
-func effortOptions(style model.EffortStyle, effort model.Effort) wire.Object {
-	options, on := wire.Object{}, effort != model.EffortNone
+func effortOptions(style model.EffortStyle, effort model.Effort) link.Object {
+	options, on := link.Object{}, effort != model.EffortNone
 	switch {
 	case effort == "" || style == model.EffortOmitted:
 		return options
 	case style == model.EffortObject:
-		return wire.Object{"reasoning": wire.Object{"effort": effort}}
+		return link.Object{"reasoning": link.Object{"effort": effort}}
 	case style == model.EffortThinking && on:
-		options["thinking"] = wire.Object{"type": "enabled"}
+		options["thinking"] = link.Object{"type": "enabled"}
 	case style == model.EffortThinking:
-		options["thinking"] = wire.Object{"type": "disabled"}
+		options["thinking"] = link.Object{"type": "disabled"}
 	}
 	if on || style == model.EffortField {
 		options["reasoning_effort"] = effort

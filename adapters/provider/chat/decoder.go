@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"mirror/adapters/provider/wire"
+	"mirror/adapters/provider/link"
 	"mirror/domain/conversation"
 )
 
@@ -68,7 +68,7 @@ func (t *text) UnmarshalText(data []byte) error {
 }
 
 type decoder struct {
-	reply    *wire.Reply
+	reply    *link.Reply
 	chunk    chunk
 	tags     thinkTags
 	calls    calls
@@ -77,8 +77,8 @@ type decoder struct {
 	ollama   bool
 }
 
-// Decoder implements wire.Protocol.
-func (Protocol) Decoder(reply *wire.Reply) wire.Decoder {
+// Decoder implements link.Protocol.
+func (Protocol) Decoder(reply *link.Reply) link.Decoder {
 	return &decoder{reply: reply, tags: thinkTags{say: reply.Say, think: reply.Think}}
 }
 
@@ -88,11 +88,11 @@ func (d *decoder) Event(data []byte) (last bool, err error) {
 		return true, nil
 	}
 	d.chunk = chunk{Choices: d.chunk.Choices[:0]}
-	if err := wire.Decode(data, &d.chunk); err != nil {
+	if err := link.Decode(data, &d.chunk); err != nil {
 		return false, err
 	}
 	if d.chunk.Error != nil || d.chunk.Object == "error" {
-		return false, wire.Complain(data)
+		return false, link.Complain(data)
 	}
 	d.ollama = d.ollama || d.chunk.Fingerprint == "fp_ollama"
 	d.count(d.chunk.Usage)
@@ -101,7 +101,7 @@ func (d *decoder) Event(data []byte) (last bool, err error) {
 	}
 	choice := &d.chunk.Choices[0]
 	if choice.Error != nil || choice.Finish == "error" || choice.Finish == "insufficient_system_resource" {
-		return false, wire.Complain(data)
+		return false, link.Complain(data)
 	}
 	d.count(choice.Usage)
 	if whole := choice.Message != nil && d.chunk.Object != "chat.completion.chunk"; whole {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"mirror/adapters/provider/wire"
+	"mirror/adapters/provider/link"
 	"mirror/domain/model"
 )
 
@@ -51,8 +51,8 @@ type listed struct {
 	} `json:"properties"`
 }
 
-// List implements wire.Protocol.
-func (Protocol) List(ctx context.Context, conn *wire.Conn) ([]model.Info, error) {
+// List implements link.Protocol.
+func (Protocol) List(ctx context.Context, conn *link.Conn) ([]model.Info, error) {
 	var answer struct {
 		Data   []listed `json:"data"`
 		Result []listed `json:"result"`
@@ -100,7 +100,7 @@ func (l listed) info() model.Info {
 	if len(info.Efforts) > 0 && reasoning["mandatory"] == false {
 		info.Efforts = append(info.Efforts, model.EffortNone)
 	}
-	info.Efforts = wire.Ordered(info.Efforts)
+	info.Efforts = link.Ordered(info.Efforts)
 	return info
 }
 

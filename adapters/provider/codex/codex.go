@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"mirror/adapters/provider/link"
 	"mirror/adapters/provider/responses"
-	"mirror/adapters/provider/wire"
 	"mirror/domain/model"
 	"mirror/ports"
 )
@@ -19,13 +19,13 @@ import (
 // clientVersion is the Codex release whose list of models mirror asks for.
 const clientVersion = "0.177.4"
 
-// Protocol implements wire.Protocol: the Responses API, with the plan's credentials.
+// Protocol implements link.Protocol: the Responses API, with the plan's credentials.
 type Protocol struct {
 	responses.Protocol
 	Plan *Plan
 }
 
-// Sign implements wire.Signer. A key given by the user is taken as the access token.
+// Sign implements link.Signer. A key given by the user is taken as the access token.
 func (p Protocol) Sign(ctx context.Context, endpoint model.Endpoint, header http.Header, rejected string) (secret string, err error) {
 	current := tokens{Access: endpoint.Key}
 	if endpoint.Key == "" {
@@ -39,16 +39,16 @@ func (p Protocol) Sign(ctx context.Context, endpoint model.Endpoint, header http
 	return current.Access, nil
 }
 
-// Post implements wire.Protocol.
-func (p Protocol) Post(turn *wire.Turn) wire.Post {
+// Post implements link.Protocol.
+func (p Protocol) Post(turn *link.Turn) link.Post {
 	post := p.Protocol.Post(turn)
 	delete(post.Options, "max_output_tokens")
 	post.Header = http.Header{"Accept": {"text/event-stream"}, "Openai-Beta": {"responses=experimental"}, "Session-Id": {turn.CacheKey}}
 	return post
 }
 
-// List implements wire.Protocol.
-func (Protocol) List(ctx context.Context, conn *wire.Conn) (models []model.Info, err error) {
+// List implements link.Protocol.
+func (Protocol) List(ctx context.Context, conn *link.Conn) (models []model.Info, err error) {
 	var answer struct {
 		Models []struct {
 			Slug       string   `json:"slug"`
@@ -71,7 +71,7 @@ func (Protocol) List(ctx context.Context, conn *wire.Conn) (models []model.Info,
 		}
 		if cmp.Or(entry.Visibility, "list") == "list" {
 			textOnly := entry.Inputs != nil && !slices.Contains(entry.Inputs, "image")
-			models = append(models, model.Info{ID: entry.Slug, Label: entry.Label, Window: entry.Window, Efforts: wire.Ordered(efforts), TextOnly: textOnly})
+			models = append(models, model.Info{ID: entry.Slug, Label: entry.Label, Window: entry.Window, Efforts: link.Ordered(efforts), TextOnly: textOnly})
 		}
 	}
 	return models, nil

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"mirror/adapters/provider/wire"
+	"mirror/adapters/provider/link"
 	"mirror/domain/model"
 	"mirror/ports"
 )
@@ -37,13 +37,13 @@ func OpenAI() Issuer { return Issuer{URL: "https://auth.openai.com", Port: 1455}
 // once, so the tokens live in that file alone and are never kept in memory.
 type Plan struct {
 	issuer    Issuer
-	transport *wire.Transport
+	transport *link.Transport
 	files     ports.Files
 	env       ports.Env
 }
 
 // NewPlan returns a plan that has read nothing yet.
-func NewPlan(issuer Issuer, transport *wire.Transport, files ports.Files, env ports.Env) *Plan {
+func NewPlan(issuer Issuer, transport *link.Transport, files ports.Files, env ports.Env) *Plan {
 	return &Plan{issuer: issuer, transport: transport, files: files, env: env}
 }
 
@@ -126,9 +126,9 @@ func (p *Plan) lock(ctx context.Context) (unlock func(), err error) {
 func (p *Plan) exchange(ctx context.Context, grant url.Values) (issued tokens, err error) {
 	grant.Set("client_id", clientID)
 	service := model.Service{Label: "OpenAI's sign-in server", Protocol: model.Codex, BaseURL: p.issuer.URL}
-	conn := p.transport.To(model.Endpoint{Service: service, BaseURL: p.issuer.URL}, wire.Bearer{})
+	conn := p.transport.To(model.Endpoint{Service: service, BaseURL: p.issuer.URL}, link.Bearer{})
 	err = conn.Ask(ctx, "oauth/token", grant, &issued)
-	if complaint, ok := errors.AsType[*wire.Complaint](err); ok && complaint.Final() || err == nil && issued.Access == "" {
+	if complaint, ok := errors.AsType[*link.Complaint](err); ok && complaint.Final() || err == nil && issued.Access == "" {
 		// The server's own words could quote the grant.
 		return issued, &model.Failure{Kind: model.Unauthorized, Cause: "The ChatGPT sign-in has expired or was revoked.", Advice: signInAdvice}
 	}

@@ -3,7 +3,7 @@ package gemini
 import (
 	"strings"
 
-	"mirror/adapters/provider/wire"
+	"mirror/adapters/provider/link"
 	"mirror/domain/conversation"
 	"mirror/domain/model"
 )
@@ -28,23 +28,23 @@ type chunk struct {
 }
 
 type decoder struct {
-	reply *wire.Reply
+	reply *link.Reply
 	// parts are to go back. Unsigned text gathers in text first.
 	parts         []part
 	text          strings.Builder
 	signed, whole bool
 }
 
-// Decoder implements wire.Protocol.
-func (Protocol) Decoder(reply *wire.Reply) wire.Decoder { return &decoder{reply: reply} }
+// Decoder implements link.Protocol.
+func (Protocol) Decoder(reply *link.Reply) link.Decoder { return &decoder{reply: reply} }
 
 func (d *decoder) Event(data []byte) (last bool, err error) {
 	var c chunk
-	if err := wire.Decode(data, &c); err != nil {
+	if err := link.Decode(data, &c); err != nil {
 		return false, err
 	}
 	if c.Error != nil {
-		return false, wire.Complain(data)
+		return false, link.Complain(data)
 	}
 	if c.Feedback.Blocked != "" {
 		return false, &model.Failure{Kind: model.Refused, Cause: "Gemini's content filter blocked the prompt.", Advice: "Reword it, or choose another model with /model."}
@@ -65,7 +65,7 @@ func (d *decoder) add(p part) {
 	switch {
 	case p.Call != nil:
 		d.reply.Progress(len(p.Call.Name) + len(p.Call.Arguments))
-		p.Call = functionCall(wire.Sendable(d.reply.Call(p.Call.ID, p.Call.Name, string(p.Call.Arguments))))
+		p.Call = functionCall(link.Sendable(d.reply.Call(p.Call.ID, p.Call.Name, string(p.Call.Arguments))))
 	case p.Text == nil:
 		p.Text = new("")
 	case p.Thought:
@@ -99,7 +99,7 @@ func (d *decoder) finish(reason string) error {
 	case "SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII":
 		d.reply.Stop = conversation.StopRefusal
 	default:
-		return wire.Complain([]byte("the reply ended with " + reason))
+		return link.Complain([]byte("the reply ended with " + reason))
 	}
 	d.whole = true
 	return nil

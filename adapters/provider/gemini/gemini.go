@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"mirror/adapters/provider/wire"
+	"mirror/adapters/provider/link"
 	"mirror/domain/conversation"
 	"mirror/domain/model"
 )
@@ -18,7 +18,7 @@ import (
 // foreignSignature is what Gemini takes on a call that it did not sign.
 const foreignSignature = "skip_thought_signature_validator"
 
-// Protocol implements wire.Protocol.
+// Protocol implements link.Protocol.
 type Protocol struct{}
 
 type content struct {
@@ -50,7 +50,7 @@ type blob struct {
 	Data      []byte `json:"data"`
 }
 
-// Sign implements wire.Signer.
+// Sign implements link.Signer.
 func (Protocol) Sign(_ context.Context, endpoint model.Endpoint, header http.Header, _ string) (string, error) {
 	if endpoint.Key != "" {
 		header.Set("X-Goog-Api-Key", endpoint.Key)
@@ -67,29 +67,29 @@ func path(endpoint model.Endpoint, name string) string {
 	return "v1beta/" + name
 }
 
-// Frame implements wire.Protocol.
-func (Protocol) Frame(_ *wire.Turn, system string, tools []conversation.ToolSpec) wire.Frame {
-	members := wire.Object{}
+// Frame implements link.Protocol.
+func (Protocol) Frame(_ *link.Turn, system string, tools []conversation.ToolSpec) link.Frame {
+	members := link.Object{}
 	if system != "" {
 		members["systemInstruction"] = content{Parts: []part{{Text: &system}}}
 	}
-	var offered []wire.Object
+	var offered []link.Object
 	for _, tool := range tools {
-		offered = append(offered, wire.Object{"name": tool.Name, "description": tool.Description, "parametersJsonSchema": jsontext.Value(tool.Parameters)})
+		offered = append(offered, link.Object{"name": tool.Name, "description": tool.Description, "parametersJsonSchema": jsontext.Value(tool.Parameters)})
 	}
 	if offered != nil {
-		members["tools"] = []wire.Object{{"functionDeclarations": offered}}
+		members["tools"] = []link.Object{{"functionDeclarations": offered}}
 	}
-	return wire.Frame{Members: members, List: "contents"}
+	return link.Frame{Members: members, List: "contents"}
 }
 
-// Encode implements wire.Protocol.
-func (Protocol) Encode(_ *wire.Turn, messages []conversation.Message) (items []any) {
+// Encode implements link.Protocol.
+func (Protocol) Encode(_ *link.Turn, messages []conversation.Message) (items []any) {
 	if messages[0].Role == conversation.Assistant {
 		return []any{encodeReply(messages[0])}
 	}
 	var results []part
-	for _, m := range wire.LiftImages(messages) {
+	for _, m := range link.LiftImages(messages) {
 		if m.Result != nil {
 			results = append(results, result(m))
 			continue
@@ -134,9 +134,9 @@ func functionCall(call conversation.Call) *function {
 	return &function{ID: call.ID, Name: call.Name, Arguments: jsontext.Value(call.Arguments)}
 }
 
-// Post implements wire.Protocol.
-func (Protocol) Post(turn *wire.Turn) wire.Post {
-	config := wire.Object{}
+// Post implements link.Protocol.
+func (Protocol) Post(turn *link.Turn) link.Post {
+	config := link.Object{}
 	if turn.MaxTokens > 0 {
 		config["maxOutputTokens"] = turn.MaxTokens
 	}
@@ -144,14 +144,14 @@ func (Protocol) Post(turn *wire.Turn) wire.Post {
 		config["thinkingConfig"] = thinking(turn.Model.ID, turn.Effort)
 	}
 	name := url.PathEscape(strings.TrimPrefix(turn.Model.ID, "models/"))
-	return wire.Post{
+	return link.Post{
 		Path:    path(turn.Endpoint, "models/"+name+":streamGenerateContent?alt=sse"),
-		Options: wire.Object{"generationConfig": config}, Negotiable: []string{"thinking"},
+		Options: link.Object{"generationConfig": config}, Negotiable: []string{"thinking"},
 	}
 }
 
-func thinking(id string, effort model.Effort) wire.Object {
-	config := wire.Object{"includeThoughts": effort != model.EffortNone}
+func thinking(id string, effort model.Effort) link.Object {
+	config := link.Object{"includeThoughts": effort != model.EffortNone}
 	switch {
 	case effort == "":
 	case strings.Contains(id, "gemini-2."):

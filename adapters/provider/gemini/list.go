@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"mirror/adapters/provider/wire"
+	"mirror/adapters/provider/link"
 	"mirror/domain/model"
 )
 
-// List implements wire.Protocol.
-func (Protocol) List(ctx context.Context, conn *wire.Conn) (models []model.Info, err error) {
+// List implements link.Protocol.
+func (Protocol) List(ctx context.Context, conn *link.Conn) (models []model.Info, err error) {
 	query := url.Values{"pageSize": {"1000"}}
-	for range wire.MostPages {
+	for range link.MostPages {
 		var page struct {
 			Models []struct {
 				Name      string   `json:"name"`

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"mirror/adapters/provider/wire"
+	"mirror/adapters/provider/link"
 	"mirror/domain/model"
 	"mirror/ports"
 )
@@ -28,8 +28,8 @@ type details struct {
 	} `json:"thinking"`
 }
 
-// List implements wire.Protocol.
-func (Protocol) List(ctx context.Context, conn *wire.Conn) (models []model.Info, err error) {
+// List implements link.Protocol.
+func (Protocol) List(ctx context.Context, conn *link.Conn) (models []model.Info, err error) {
 	var tags struct {
 		Models []details `json:"models"`
 	}
@@ -42,7 +42,7 @@ func (Protocol) List(ctx context.Context, conn *wire.Conn) (models []model.Info,
 		if entry.Details.Window == 0 || entry.Capabilities == nil || slices.Contains(entry.Capabilities, "thinking") {
 			own := *conn
 			lookups.Go(func() error {
-				return own.Ask(ctx, path(conn.Endpoint, "show"), wire.Object{"model": entry.Name}, &tags.Models[i])
+				return own.Ask(ctx, path(conn.Endpoint, "show"), link.Object{"model": entry.Name}, &tags.Models[i])
 			})
 		}
 	}
@@ -75,31 +75,31 @@ func (d details) info(local bool) model.Info {
 	if info.Efforts != nil && slices.Contains(d.Thinking.Values, any(false)) {
 		info.Efforts = append(info.Efforts, model.EffortNone)
 	}
-	info.Efforts = wire.Ordered(info.Efforts)
+	info.Efforts = link.Ordered(info.Efforts)
 	return info
 }
 
 // Puller implements ports.Puller.
-type Puller struct{ transport *wire.Transport }
+type Puller struct{ transport *link.Transport }
 
 // NewPuller returns a puller that uses the transport.
-func NewPuller(transport *wire.Transport) *Puller { return &Puller{transport} }
+func NewPuller(transport *link.Transport) *Puller { return &Puller{transport} }
 
 // Pull implements ports.Puller.
 func (p *Puller) Pull(ctx context.Context, endpoint model.Endpoint, id string, progress func(ports.PullProgress)) error {
-	conn := p.transport.To(endpoint, wire.Bearer{})
-	err := conn.Explain(ctx, conn.Follow(ctx, path(endpoint, "pull"), wire.Object{"model": id}, func(data []byte) (bool, error) {
+	conn := p.transport.To(endpoint, link.Bearer{})
+	err := conn.Explain(ctx, conn.Follow(ctx, path(endpoint, "pull"), link.Object{"model": id}, func(data []byte) (bool, error) {
 		var line struct {
 			Error     any    `json:"error"`
 			Status    string `json:"status"`
 			Completed int64  `json:"completed"`
 			Total     int64  `json:"total"`
 		}
-		if err := wire.Decode(data, &line); err != nil {
+		if err := link.Decode(data, &line); err != nil {
 			return false, err
 		}
 		if line.Error != nil {
-			return false, wire.Complain(data)
+			return false, link.Complain(data)
 		}
 		if line.Status != "success" {
 			progress(ports.PullProgress{Status: line.Status, Completed: line.Completed, Total: line.Total})

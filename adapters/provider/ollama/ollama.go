@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"mirror/adapters/provider/chat"
-	"mirror/adapters/provider/wire"
+	"mirror/adapters/provider/link"
 	"mirror/domain/conversation"
 	"mirror/domain/model"
 )
@@ -18,8 +18,8 @@ import (
 // default may be 4096, and a model's trained window may not fit in memory.
 const localWindow = 65536
 
-// Protocol implements wire.Protocol.
-type Protocol struct{ wire.Bearer }
+// Protocol implements link.Protocol.
+type Protocol struct{ link.Bearer }
 
 type message struct {
 	Role     string   `json:"role"`
@@ -49,14 +49,14 @@ func path(endpoint model.Endpoint, name string) string {
 	return "api/" + name
 }
 
-// Frame implements wire.Protocol.
-func (Protocol) Frame(turn *wire.Turn, system string, tools []conversation.ToolSpec) wire.Frame {
+// Frame implements link.Protocol.
+func (Protocol) Frame(turn *link.Turn, system string, tools []conversation.ToolSpec) link.Frame {
 	return chat.Protocol{}.Frame(turn, system, tools)
 }
 
-// Encode implements wire.Protocol.
-func (Protocol) Encode(_ *wire.Turn, messages []conversation.Message) (items []any) {
-	for _, m := range wire.LiftImages(messages) {
+// Encode implements link.Protocol.
+func (Protocol) Encode(_ *link.Turn, messages []conversation.Message) (items []any) {
+	for _, m := range link.LiftImages(messages) {
 		item := message{Role: string(m.Role), Content: m.Text, Thinking: m.Reasoning}
 		if m.Result != nil {
 			item.ToolName, item.CallID = m.Result.Name, m.Result.CallID
@@ -72,18 +72,18 @@ func (Protocol) Encode(_ *wire.Turn, messages []conversation.Message) (items []a
 	return items
 }
 
-// Post implements wire.Protocol.
-func (Protocol) Post(turn *wire.Turn) wire.Post {
-	options := wire.Object{}
+// Post implements link.Protocol.
+func (Protocol) Post(turn *link.Turn) link.Post {
+	options := link.Object{}
 	if turn.Endpoint.Service.Local {
 		options["num_ctx"] = cmp.Or(turn.Model.Window, localWindow)
 	}
 	if turn.MaxTokens > 0 {
 		options["num_predict"] = turn.MaxTokens
 	}
-	post := wire.Post{
+	post := link.Post{
 		Path:    path(turn.Endpoint, "chat"),
-		Options: wire.Object{"model": turn.Model.ID, "stream": true, "truncate": false, "shift": false, "options": options},
+		Options: link.Object{"model": turn.Model.ID, "stream": true, "truncate": false, "shift": false, "options": options},
 	}
 	switch turn.Effort {
 	case "":
@@ -101,12 +101,12 @@ func (Protocol) Post(turn *wire.Turn) wire.Post {
 }
 
 type decoder struct {
-	reply *wire.Reply
+	reply *link.Reply
 	whole bool
 }
 
-// Decoder implements wire.Protocol.
-func (Protocol) Decoder(reply *wire.Reply) wire.Decoder { return &decoder{reply: reply} }
+// Decoder implements link.Protocol.
+func (Protocol) Decoder(reply *link.Reply) link.Decoder { return &decoder{reply: reply} }
 
 func (d *decoder) Event(data []byte) (last bool, err error) {
 	var line struct {
@@ -118,11 +118,11 @@ func (d *decoder) Event(data []byte) (last bool, err error) {
 		Cached  int     `json:"prompt_eval_cached_count"`
 		Output  int     `json:"eval_count"`
 	}
-	if err := wire.Decode(data, &line); err != nil {
+	if err := link.Decode(data, &line); err != nil {
 		return false, err
 	}
 	if line.Error != nil {
-		return false, wire.Complain(data)
+		return false, link.Complain(data)
 	}
 	d.reply.Think(line.Message.Thinking)
 	d.reply.Say(line.Message.Content)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"mirror/adapters/provider/wire"
+	"mirror/adapters/provider/link"
 	"mirror/domain/conversation"
 )
 
@@ -60,26 +60,26 @@ func (o output) text() string {
 }
 
 type decoder struct {
-	reply *wire.Reply
+	reply *link.Reply
 	items []output
 	// spoke is whether any text has come, and speaking whether the open message's has.
 	spoke, speaking bool
 	whole           bool
 }
 
-// Decoder implements wire.Protocol.
-func (Protocol) Decoder(reply *wire.Reply) wire.Decoder { return &decoder{reply: reply} }
+// Decoder implements link.Protocol.
+func (Protocol) Decoder(reply *link.Reply) link.Decoder { return &decoder{reply: reply} }
 
 func (d *decoder) Event(data []byte) (last bool, err error) {
 	if string(data) == "[DONE]" {
 		return true, nil
 	}
 	var e event
-	if err := wire.Decode(data, &e); err != nil {
+	if err := link.Decode(data, &e); err != nil {
 		return false, err
 	}
 	if e.Type == "error" || e.Error != nil {
-		return false, wire.Complain(data)
+		return false, link.Complain(data)
 	}
 	delta, _ := e.Delta.(string)
 	switch strings.TrimPrefix(e.Type, "response.") {
@@ -98,7 +98,7 @@ func (d *decoder) Event(data []byte) (last bool, err error) {
 		d.reply.Progress(len(delta))
 	case "output_item.done":
 		var done output
-		if err := wire.Decode(e.Item, &done); err != nil {
+		if err := link.Decode(e.Item, &done); err != nil {
 			return false, err
 		}
 		d.reply.Progress(len(e.Item))
@@ -131,7 +131,7 @@ func (d *decoder) add(done output) {
 			return
 		}
 	case "function_call":
-		call := wire.Sendable(d.reply.Call(done.CallID, done.Name, done.Arguments))
+		call := link.Sendable(d.reply.Call(done.CallID, done.Name, done.Arguments))
 		done.CallID, done.Name, done.Arguments = call.ID, call.Name, call.Arguments
 	}
 	d.items = append(d.items, done)
@@ -142,7 +142,7 @@ func (d *decoder) finish(e event) error {
 		return nil
 	}
 	if e.Type == "response.failed" {
-		return wire.Complain(e.Response.Error)
+		return link.Complain(e.Response.Error)
 	}
 	switch reason := e.Response.Incomplete.Reason; reason {
 	case "":
@@ -151,7 +151,7 @@ func (d *decoder) finish(e event) error {
 	case "content_filter":
 		d.reply.Stop = conversation.StopRefusal
 	default:
-		return wire.Complain([]byte("the reply is incomplete (" + reason + ")"))
+		return link.Complain([]byte("the reply is incomplete (" + reason + ")"))
 	}
 	streamed := len(d.items) > 0
 	for _, final := range e.Response.Output {

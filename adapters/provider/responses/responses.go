@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"mirror/adapters/provider/chat"
-	"mirror/adapters/provider/wire"
+	"mirror/adapters/provider/link"
 	"mirror/domain/conversation"
 	"mirror/domain/model"
 )
@@ -18,8 +18,8 @@ const (
 	longestCacheKey  = 64
 )
 
-// Protocol implements wire.Protocol.
-type Protocol struct{ wire.Bearer }
+// Protocol implements link.Protocol.
+type Protocol struct{ link.Bearer }
 
 type item struct {
 	Type      string `json:"type"`
@@ -38,12 +38,12 @@ type part struct {
 	Detail   string `json:"detail,omitzero"`
 }
 
-// Frame implements wire.Protocol.
-func (Protocol) Frame(turn *wire.Turn, system string, tools []conversation.ToolSpec) wire.Frame {
-	frame := wire.Frame{Members: wire.Object{}, List: "input"}
-	var offered []wire.Object
+// Frame implements link.Protocol.
+func (Protocol) Frame(turn *link.Turn, system string, tools []conversation.ToolSpec) link.Frame {
+	frame := link.Frame{Members: link.Object{}, List: "input"}
+	var offered []link.Object
 	for _, tool := range tools {
-		offered = append(offered, wire.Object{
+		offered = append(offered, link.Object{
 			"type": "function", "name": tool.Name, "description": tool.Description,
 			"parameters": jsontext.Value(tool.Parameters), "strict": false,
 		})
@@ -60,8 +60,8 @@ func (Protocol) Frame(turn *wire.Turn, system string, tools []conversation.ToolS
 	return frame
 }
 
-// Encode implements wire.Protocol.
-func (Protocol) Encode(_ *wire.Turn, messages []conversation.Message) (items []any) {
+// Encode implements link.Protocol.
+func (Protocol) Encode(_ *link.Turn, messages []conversation.Message) (items []any) {
 	for _, m := range messages {
 		switch {
 		case m.Role == conversation.Assistant:
@@ -78,7 +78,7 @@ func (Protocol) Encode(_ *wire.Turn, messages []conversation.Message) (items []a
 }
 
 func encodeReply(m conversation.Message) (items []any) {
-	for _, own := range wire.Native[[]jsontext.Value](m) {
+	for _, own := range link.Native[[]jsontext.Value](m) {
 		items = append(items, own)
 	}
 	if items != nil {
@@ -96,20 +96,20 @@ func encodeReply(m conversation.Message) (items []any) {
 func input(m conversation.Message) []part {
 	parts := []part{{Type: "input_text", Text: m.Text}}
 	for _, image := range m.Images {
-		parts = append(parts, part{Type: "input_image", ImageURL: wire.DataURL(image), Detail: "auto"})
+		parts = append(parts, part{Type: "input_image", ImageURL: link.DataURL(image), Detail: "auto"})
 	}
 	return parts
 }
 
-// Post implements wire.Protocol.
-func (Protocol) Post(turn *wire.Turn) wire.Post {
-	post := wire.Post{
+// Post implements link.Protocol.
+func (Protocol) Post(turn *link.Turn) link.Post {
+	post := link.Post{
 		Path:       "responses",
-		Options:    wire.Object{"model": turn.Model.ID, "stream": true, "store": false},
+		Options:    link.Object{"model": turn.Model.ID, "stream": true, "store": false},
 		Negotiable: []string{"instructions", "developer", "summary"},
 	}
 	if !turn.Model.NoReasoning {
-		reasoning := wire.Object{}
+		reasoning := link.Object{}
 		if turn.Effort != "" {
 			reasoning["effort"] = turn.Effort
 		}
@@ -131,7 +131,7 @@ func (Protocol) Post(turn *wire.Turn) wire.Post {
 	return post
 }
 
-// List implements wire.Protocol.
-func (Protocol) List(ctx context.Context, conn *wire.Conn) ([]model.Info, error) {
+// List implements link.Protocol.
+func (Protocol) List(ctx context.Context, conn *link.Conn) ([]model.Info, error) {
 	return chat.Protocol{}.List(ctx, conn)
 }

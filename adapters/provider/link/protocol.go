@@ -1,7 +1,7 @@
-// Package wire is what all protocols share: the HTTP transport, the cache of
+// Package link is what all protocols share: the HTTP transport, the cache of
 // encoded history, the time limits and the reading of errors. A Protocol adds
 // only its own shapes.
-package wire
+package link
 
 import (
 	"context"
@@ -129,9 +129,7 @@ func Native[T any](m conversation.Message) (native T) {
 
 // Ordered returns the known levels among efforts, from least to most.
 func Ordered(efforts []model.Effort) (ordered []model.Effort) {
-	for _, level := range []model.Effort{
-		model.EffortNone, model.EffortMinimal, model.EffortLow, model.EffortMedium, model.EffortHigh, model.EffortXHigh, model.EffortMax,
-	} {
+	for _, level := range model.Efforts() {
 		if slices.Contains(efforts, level) {
 			ordered = append(ordered, level)
 		}
