@@ -10,6 +10,7 @@ import (
 	"github.com/google/wire"
 
 	"mirror/application/agent"
+	"mirror/application/compactor"
 	"mirror/ports"
 )
 
@@ -20,8 +21,8 @@ var application = wire.NewSet(
 )
 
 // bundled orders the extensions, and so the system prompt, the tools and the commands.
-func bundled(core coreExtensions, inference inferenceExtensions, tools toolExtensions, habits habitExtensions) []ports.Extension {
-	return slices.Concat[[]ports.Extension](core, inference, tools, habits)
+func bundled(launch ports.Launch, core coreExtensions, inference inferenceExtensions, tools toolExtensions, habits habitExtensions) []ports.Extension {
+	return slices.Concat[[]ports.Extension](core, inference, []ports.Extension{compactor.New(launch)}, tools, habits)
 }
 
 // Fakes are the in-memory twins of all outbound ports.

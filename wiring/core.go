@@ -10,6 +10,7 @@ import (
 	"mirror/adapters/sqlite"
 	"mirror/adapters/system"
 	"mirror/application/prompt"
+	"mirror/application/textcall"
 	"mirror/ports"
 )
 
@@ -60,5 +61,5 @@ func fakeEnv(fakes CoreFakes) ports.Env {
 type coreExtensions []ports.Extension
 
 func newCoreExtensions(launch ports.Launch, files ports.Files, clock ports.Clock) coreExtensions {
-	return coreExtensions{prompt.New(launch, files, clock)}
+	return coreExtensions{prompt.New(launch, files, clock), textcall.New()}
 }

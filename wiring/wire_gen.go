@@ -50,7 +50,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	wiringInferenceExtensions := newInferenceExtensions(models, contextUsage, speed)
 	wiringToolExtensions := newToolExtensions()
 	wiringHabitExtensions := newHabitExtensions()
-	v := bundled(wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: conversations,

@@ -55,6 +55,8 @@ func (e Entry) Check() error {
 // Compaction replaces older messages, in requests only, with a summary.
 type Compaction struct {
 	Summary *Message `json:"summary"`
+	// Account is the part of Summary that tells of the work. The next compaction builds on it.
+	Account string `json:"account,omitempty"`
 	// KeepFrom is the first entry whose message stays; zero keeps none.
 	KeepFrom int64 `json:"keep_from,omitzero"`
 }
@@ -63,6 +65,12 @@ type Compaction struct {
 type Record struct {
 	Kind string          `json:"kind"`
 	Data json.RawMessage `json:"data"`
+}
+
+// Spent records the usage of a reply that is not part of the conversation.
+func Spent(reply *Message) Entry {
+	data, _ := json.Marshal(Message{Role: Assistant, Origin: reply.Origin, Usage: reply.Usage})
+	return Entry{Record: &Record{Kind: "usage", Data: data}}
 }
 
 // Title names a conversation by the start of its first prompt.
