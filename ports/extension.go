@@ -50,6 +50,15 @@ type Extension struct {
 	// Recover may mend the cause of a request's final failure, and reports
 	// whether to try again. In order.
 	Recover func(ctx context.Context, w Workspace, failure error) (bool, error)
+	// BeforeRun runs when an approved call is about to start. Its error goes to the
+	// model in place of the call's result. In order.
+	BeforeRun func(context.Context, Workspace, conversation.Call, Plan) error
+	// AfterRun runs on the call's own goroutine as soon as it ends, and may add to
+	// its result before that is stored.
+	AfterRun func(ctx context.Context, w Workspace, plan Plan, result *conversation.Message)
+	// AfterTurn runs when a turn ends, however it ends, and before TurnEnded. Its
+	// context ends only with the workspace. In order.
+	AfterTurn func(context.Context, Workspace) error
 }
 
 // CommandInfo describes a slash command.

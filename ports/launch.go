@@ -24,8 +24,15 @@ type Launch struct {
 
 	Continue       bool
 	ConversationID string
+	// Resume asks for the picker, where ConversationID does not name one.
+	Resume bool
+	// NoSession stores nothing.
+	NoSession bool
 	// AllowForeign resumes a conversation from another directory without asking.
 	AllowForeign bool
+
+	// Worktree, if set, runs the task in a new worktree of this name, or of a generated one if it is empty.
+	Worktree *string
 
 	// SystemPrompt replaces the built-in prompt, and AppendSystemPrompt follows it.
 	SystemPrompt, AppendSystemPrompt string

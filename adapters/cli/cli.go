@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,7 +22,7 @@ type FrontEnds struct {
 	// Headless runs one prompt, with whatever is piped in.
 	Headless func(ctx context.Context, launch ports.Launch, prompt string) error
 	// Errand runs one command.
-	Errand func(ctx context.Context, launch ports.Launch, command ports.Invoke) error
+	Errand func(ctx context.Context, launch ports.Launch, command ports.Request) error
 }
 
 // New returns the command line. Bad usage fails with a *ports.UsageError.
@@ -65,7 +66,8 @@ func New(version string, env ports.Env, front FrontEnds) *cobra.Command {
 }
 
 func runCommand(o *options, front FrontEnds) *cobra.Command {
-	return &cobra.Command{
+	var worktree string
+	command := &cobra.Command{
 		Use:     "run [flags] PROMPT",
 		Aliases: []string{"exec"},
 		Short:   "Run one prompt without the TUI, and print the answer",
@@ -77,9 +79,15 @@ func runCommand(o *options, front FrontEnds) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if cmd.Flags().Changed("worktree") {
+				launch.Worktree = new(strings.TrimSpace(worktree))
+			}
 			return front.Headless(cmd.Context(), launch, strings.Join(args, " "))
 		},
 	}
+	command.Flags().StringVar(&worktree, "worktree", "", "work in a new git worktree, with this `name` if given")
+	command.Flags().Lookup("worktree").NoOptDefVal = noValue
+	return command
 }
 
 // errand is a subcommand that runs a slash command.
@@ -118,8 +126,28 @@ func usage(format string, args ...any) error {
 	return &ports.UsageError{Err: fmt.Errorf(format, args...)}
 }
 
-// ExitCode is the exit status for the error of a run.
-func ExitCode(err error) int {
+// Execute runs a command line and returns its exit status.
+func Execute(ctx context.Context, root *cobra.Command, args []string) (int, error) {
+	root.SetArgs(joinResumeID(root, args))
+	err := root.ExecuteContext(ctx)
+	return exitCode(err), err
+}
+
+// joinResumeID turns "--resume ID" into "--resume=ID", the only form in which
+// cobra takes an optional value.
+func joinResumeID(root *cobra.Command, args []string) []string {
+	at := slices.IndexFunc(args, func(arg string) bool { return arg == "--resume" || arg == "--" })
+	if at < 0 || at == len(args)-1 || args[at] == "--" {
+		return args
+	}
+	next := args[at+1]
+	if strings.HasPrefix(next, "-") || slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == next || c.HasAlias(next) }) {
+		return args
+	}
+	return slices.Concat(args[:at], []string{"--resume=" + next}, args[at+2:])
+}
+
+func exitCode(err error) int {
 	if err == nil {
 		return 0
 	}

@@ -15,12 +15,15 @@ import (
 	"mirror/ports"
 )
 
+// noValue is what a flag with an optional value holds when it has none.
+const noValue = " "
+
 // options are the flags that all commands share.
 type options struct {
 	env    ports.Env
 	launch ports.Launch
 
-	path, database                     string
+	path, database, resume             string
 	systemPromptFile, appendPromptFile string
 }
 
@@ -29,6 +32,9 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	flags.BoolVar(&l.Continue, "continue", false, "resume the latest conversation in this folder")
 	flags.StringVar(&l.ConversationID, "conversation-id", "", "resume the conversation with this `id`")
+	flags.StringVar(&o.resume, "resume", "", "resume the conversation whose `id` starts so, or pick one")
+	flags.Lookup("resume").NoOptDefVal = noValue
+	flags.BoolVar(&l.NoSession, "no-session", false, "store nothing")
 	flags.BoolVar(&l.AllowForeign, "allow-foreign-workspace", false, "resume a conversation from another folder without asking")
 	flags.StringVar(&o.path, "path", "", "work in `dir` instead of the current folder")
 	flags.StringVar(&l.ApprovalMode, "approval-mode", "", "`mode` approve asks before commands and edits; auto does not")
@@ -63,7 +69,9 @@ func (o *options) declare(flags *pflag.FlagSet) {
 // resolve checks the flags against each other and against the disk.
 func (o *options) resolve(flags *pflag.FlagSet, interactive bool) (launch ports.Launch, err error) {
 	for _, pair := range [][2]string{
-		{"continue", "conversation-id"}, {"system-prompt", "system-prompt-file"}, {"flush-scrollback", "no-flush-scrollback"},
+		{"continue", "conversation-id"}, {"continue", "resume"}, {"resume", "conversation-id"},
+		{"no-session", "continue"}, {"no-session", "resume"}, {"no-session", "conversation-id"},
+		{"system-prompt", "system-prompt-file"}, {"flush-scrollback", "no-flush-scrollback"},
 	} {
 		if flags.Changed(pair[0]) && flags.Changed(pair[1]) {
 			return launch, usage("--%s and --%s exclude each other. Pass one of them", pair[0], pair[1])
@@ -73,6 +81,10 @@ func (o *options) resolve(flags *pflag.FlagSet, interactive bool) (launch ports.
 		return launch, usage("--conversation-id is blank. Pass an ID, or use --continue")
 	}
 	launch = o.launch
+	if flags.Changed("resume") {
+		launch.ConversationID = strings.TrimSpace(o.resume)
+		launch.Resume = launch.ConversationID == ""
+	}
 	launch.Interactive, launch.Overrides = interactive, overrides(flags)
 	if launch.SystemPrompt, err = withFile(launch.SystemPrompt, "--system-prompt-file", o.systemPromptFile); err != nil {
 		return launch, err

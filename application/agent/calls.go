@@ -72,8 +72,8 @@ func (t *turn) runJobs(ctx context.Context, jobs []*job) error {
 	w := t.w
 	var starts []conversation.Start
 	for _, j := range jobs {
-		if j.result == nil && ctx.Err() != nil {
-			j.settle(conversation.NotRun, notRunText)
+		if j.result == nil {
+			t.beforeRun(ctx, j)
 		}
 		if j.result == nil {
 			starts = append(starts, j.start())
@@ -104,6 +104,19 @@ func (t *turn) runJobs(ctx context.Context, jobs []*job) error {
 	return nil
 }
 
+func (t *turn) beforeRun(ctx context.Context, j *job) {
+	for _, extension := range t.w.enabled() {
+		if extension.BeforeRun != nil && j.result == nil {
+			if err := extension.BeforeRun(ctx, t.w, j.Call, j.plan); err != nil {
+				j.settle(conversation.NotRun, "Not run: "+err.Error())
+			}
+		}
+	}
+	if ctx.Err() != nil {
+		j.settle(conversation.NotRun, notRunText)
+	}
+}
+
 func (t *turn) runJob(ctx context.Context, j *job) {
 	defer close(j.done)
 	var output ports.Output
@@ -122,4 +135,9 @@ func (t *turn) runJob(ctx context.Context, j *job) {
 		j.settle(conversation.Succeeded, output.Text)
 	}
 	j.result.Images, j.result.Result.Diff, j.result.Result.Files = output.Images, storable(output.Diff), output.Files
+	for _, extension := range t.w.enabled() {
+		if extension.AfterRun != nil {
+			t.w.report(t.w.guard(func() error { extension.AfterRun(ctx, t.w, j.plan, j.result); return nil }))
+		}
+	}
 }

@@ -27,11 +27,16 @@ func (r *registry) parse(in input) (commandCall, bool) {
 	if at := strings.IndexFunc(in.Text, unicode.IsSpace); at >= 0 {
 		word, args = in.Text[:at], in.Text[at:]
 	}
+	if in.invoked {
+		args = strings.TrimPrefix(args, " ") // exactly as the caller gave them
+	} else {
+		args = strings.TrimSpace(args)
+	}
 	name, slashed := strings.CutPrefix(word, "/")
 	named := func(candidate string) bool { return strings.EqualFold(candidate, name) }
 	for _, command := range r.commands {
 		if slashed && (in.invoked || !command.Hidden) && (named(command.Name) || slices.ContainsFunc(command.Aliases, named)) {
-			return commandCall{command, strings.TrimSpace(args), in.Submit}, true
+			return commandCall{command, args, in.Submit}, true
 		}
 		if rest, found := strings.CutPrefix(in.Text, command.Prefix); found && command.Prefix != "" && in.typed {
 			return commandCall{command, strings.TrimSpace(rest), in.Submit}, true

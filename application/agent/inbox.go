@@ -40,7 +40,7 @@ func (i *inbox) waiting(ready bool) []string {
 	}
 	var lines []string
 	for _, in := range i.queue {
-		lines = append(lines, in.Text)
+		lines = append(lines, strings.TrimSpace(in.Text))
 	}
 	return lines
 }
@@ -54,8 +54,7 @@ func (w *Workspace) Send(request ports.Request) {
 			w.enqueue(input{Submit: request, typed: w.Interactive()})
 		}
 	case ports.Invoke:
-		line := strings.TrimSpace("/" + request.Command + " " + request.Args)
-		w.enqueue(input{Submit: ports.Submit{Text: line}, invoked: true})
+		w.enqueue(input{Submit: ports.Submit{Text: "/" + request.Command + " " + request.Args}, invoked: true})
 	case ports.Interrupt:
 		w.change(func() {
 			if w.inbox.interrupt != nil {

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -91,20 +90,4 @@ func listsDirectory(dirs []string, dir string) bool {
 	return slices.ContainsFunc(dirs, func(listed string) bool {
 		return filepath.Clean(listed) == dir || filepath.Clean(strings.TrimSpace(listed)) == dir
 	})
-}
-
-func (w *Workspace) startConversation(ctx context.Context) error {
-	id := w.Launch.ConversationID
-	if w.Launch.Continue {
-		err := w.whenStoreIsFree(ctx, func() (err error) {
-			id, err = w.Conversations.Latest(ctx, w.dir)
-			return err
-		})
-		if errors.Is(err, ports.ErrNotFound) {
-			w.Emit(ports.Notice{Text: "There is no earlier conversation in this folder, so this is a new one."})
-		} else if err != nil {
-			return err
-		}
-	}
-	return w.Open(ctx, id)
 }

@@ -26,6 +26,11 @@ func (w *Workspace) runTurn(ctx context.Context, prompts []ports.Submit) {
 	if err == nil && len(t.refused) > 0 {
 		err = fmt.Errorf("refused for want of approval: %s. To let such calls run, pass --approval-mode auto", strings.Join(t.refused, "; "))
 	}
+	for _, extension := range w.enabled() {
+		if extension.AfterTurn != nil {
+			w.report(extension.AfterTurn(w.ctx, w))
+		}
+	}
 	var ended ports.TurnEnded
 	if errors.Is(err, context.Canceled) || errors.Is(err, ports.ErrDismissed) {
 		ended.Interrupted = true
