@@ -1,0 +1,55 @@
+package contract_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"mirror/adapters/fake"
+	"mirror/adapters/system"
+	"mirror/ports"
+)
+
+func TestSleepEndsAfterItsTimeOrWithItsContext(t *testing.T) {
+	for name, clock := range map[string]ports.Clock{"system": system.Clock{}, "fake": &fake.Clock{}} {
+		t.Run(name, func(t *testing.T) {
+			before := clock.Now()
+			failsWith(t, clock.Sleep(t.Context(), time.Millisecond), nil)
+			same(t, clock.Now().Before(before.Add(time.Millisecond)), false)
+
+			ctx, cancel := context.WithCancel(t.Context())
+			cancel()
+			failsWith(t, clock.Sleep(ctx, time.Hour), context.Canceled)
+		})
+	}
+}
+
+func TestALogHoldsItsConversationAndNoSecret(t *testing.T) {
+	home, memory := t.TempDir(), &fake.Log{}
+	for name, under := range map[string]struct {
+		ports.Log
+		text func(string) string
+	}{
+		"fake": {memory, memory.Text},
+		"files": {system.NewLog(ports.Paths{Mirror: home}), func(id string) string {
+			data, _ := os.ReadFile(filepath.Join(home, "logs", id, "mirror.log"))
+			return string(data)
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			under.Hide(`sk-"secret`)
+
+			under.Record("a", "request failed", "cause", errors.New(`bad key sk-"secret here`))
+			under.Record("b", "other")
+
+			text := under.text("a")
+			if !strings.Contains(text, "request failed") || !strings.Contains(text, "bad key [hidden] here") || strings.Contains(text, "other") {
+				t.Fatalf("the log reads: %s", text)
+			}
+		})
+	}
+}
