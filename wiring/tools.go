@@ -5,26 +5,41 @@ import (
 
 	"mirror/adapters/fake"
 	"mirror/adapters/files"
+	"mirror/adapters/picture"
+	"mirror/adapters/shell"
+	"mirror/application/inference"
+	"mirror/application/search"
+	"mirror/application/tools"
 	"mirror/ports"
 )
 
-var realTools = wire.NewSet(files.New, wire.Bind(new(ports.Files), new(*files.Disk)))
+var realTools = wire.NewSet(
+	files.New, wire.Bind(new(ports.Files), new(*files.Disk)),
+	shell.New, wire.Bind(new(ports.Shell), new(*shell.Bash)), keyVariables,
+	picture.New, wire.Bind(new(ports.Pictures), new(*picture.Scaler)),
+)
+
+func keyVariables(models *inference.Models) ports.KeyVariables { return models.KeyVariables }
 
 // ToolFakes are the machine that tools work on.
 type ToolFakes struct {
-	Files *fake.Files
+	Files    *fake.Files
+	Shell    *fake.Shell
+	Pictures *fake.Pictures
 }
 
-func newToolFakes() ToolFakes { return ToolFakes{fake.NewFiles()} }
+func newToolFakes() ToolFakes { return ToolFakes{fake.NewFiles(), fake.NewShell(), fake.NewPictures()} }
 
 var fakeTools = wire.NewSet(
 	wire.FieldsOf(new(*Fakes), "ToolFakes"),
-	wire.FieldsOf(new(ToolFakes), "Files"),
+	wire.FieldsOf(new(ToolFakes), "Files", "Shell", "Pictures"),
 	wire.Bind(new(ports.Files), new(*fake.Files)),
+	wire.Bind(new(ports.Shell), new(*fake.Shell)),
+	wire.Bind(new(ports.Pictures), new(*fake.Pictures)),
 )
 
 type toolExtensions []ports.Extension
 
-var toolSet = wire.NewSet(newToolExtensions)
+var toolSet = wire.NewSet(newToolExtensions, search.New, wire.Struct(new(tools.Kit), "*"))
 
-func newToolExtensions() toolExtensions { return nil }
+func newToolExtensions(kit *tools.Kit) toolExtensions { return toolExtensions{kit.Extension()} }
