@@ -7,19 +7,19 @@ import (
 	"mirror/adapters/files"
 	"mirror/adapters/picture"
 	"mirror/adapters/shell"
-	"mirror/application/inference"
+	"mirror/application/filepicker"
+	"mirror/application/overview"
 	"mirror/application/search"
+	"mirror/application/shellline"
 	"mirror/application/tools"
 	"mirror/ports"
 )
 
 var realTools = wire.NewSet(
 	files.New, wire.Bind(new(ports.Files), new(*files.Disk)),
-	shell.New, wire.Bind(new(ports.Shell), new(*shell.Bash)), keyVariables,
+	shell.New, wire.Bind(new(ports.Shell), new(*shell.Bash)),
 	picture.New, wire.Bind(new(ports.Pictures), new(*picture.Scaler)),
 )
-
-func keyVariables(models *inference.Models) ports.KeyVariables { return models.KeyVariables }
 
 // ToolFakes are the machine that tools work on.
 type ToolFakes struct {
@@ -40,6 +40,11 @@ var fakeTools = wire.NewSet(
 
 type toolExtensions []ports.Extension
 
-var toolSet = wire.NewSet(newToolExtensions, search.New, wire.Struct(new(tools.Kit), "*"))
+var toolSet = wire.NewSet(
+	newToolExtensions, search.New, filepicker.New,
+	wire.Struct(new(tools.Kit), "*"), wire.Struct(new(overview.Project), "*"),
+)
 
-func newToolExtensions(kit *tools.Kit) toolExtensions { return toolExtensions{kit.Extension()} }
+func newToolExtensions(kit *tools.Kit, shell ports.Shell, picker *filepicker.Picker, project *overview.Project) toolExtensions {
+	return toolExtensions{kit.Extension(), shellline.Extension(shell), picker.Mentions(), picker.Editor(), project.Tags(), project.Footer()}
+}

@@ -9,7 +9,11 @@ package wiring
 import (
 	"mirror/application/accounting"
 	"mirror/application/agent"
+	"mirror/application/filepicker"
 	"mirror/application/inference"
+	"mirror/application/overview"
+	"mirror/application/search"
+	"mirror/application/tools"
 	"mirror/ports"
 )
 
@@ -48,7 +52,23 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	contextUsage := accounting.NewContextUsage(models, clock)
 	speed := accounting.NewSpeed(clock)
 	wiringInferenceExtensions := newInferenceExtensions(models, contextUsage, speed)
-	wiringToolExtensions := newToolExtensions()
+	shell := toolFakes.Shell
+	pictures := toolFakes.Pictures
+	finder := search.New(files, env, launch)
+	kit := &tools.Kit{
+		Launch:   launch,
+		Files:    files,
+		Shell:    shell,
+		Pictures: pictures,
+		Clock:    clock,
+		Finder:   finder,
+	}
+	picker := filepicker.New(finder, files, clock)
+	project := &overview.Project{
+		Shell:  shell,
+		Finder: finder,
+	}
+	wiringToolExtensions := newToolExtensions(kit, shell, picker, project)
 	wiringHabitExtensions := newHabitExtensions()
 	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions)
 	parts := agent.Parts{

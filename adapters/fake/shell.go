@@ -16,8 +16,8 @@ import (
 type Program func(ctx context.Context, job ports.Job) int
 
 // Shell runs the programs that it was taught. Untaught, it knows lists joined by
-// "; " of "echo TEXT", "echo TEXT >&2", "pwd", "exit N" and "sleep N", which
-// lasts until it is stopped.
+// "; " of "echo TEXT", "echo TEXT >&2", "pwd", "exit N", "exec", which does
+// nothing, and "sleep N", which lasts until it is stopped.
 type Shell struct {
 	mu       sync.Mutex
 	programs map[string]Program
@@ -82,6 +82,7 @@ func interpretScript(ctx context.Context, job ports.Job) (exit int) {
 		switch name, argument, _ := strings.Cut(command, " "); name {
 		case "echo":
 			_, _ = fmt.Fprintln(out, argument)
+		case "exec":
 		case "pwd":
 			_, _ = fmt.Fprintln(out, job.Dir)
 		case "exit":

@@ -98,23 +98,38 @@ func (f *Finder) enter(outer *ignores, dir string, has func(name string) bool) *
 // inherited returns the rules of the folders above dir, up to the root of its
 // repository or, outside one, up to top.
 func (f *Finder) inherited(dir, top string) *ignores {
-	exists := func(dir string) func(string) bool {
-		return func(name string) bool { _, err := f.files.Stat(filepath.Join(dir, name)); return err == nil }
+	parents, inRepository := f.parents(dir)
+	if !inRepository {
+		parents = parents[:slices.Index(parents, top)+1]
 	}
-	var parents []string
-	for !exists(dir)(".git") {
+	var rules *ignores
+	for _, parent := range slices.Backward(parents) {
+		rules = f.enter(rules, parent, func(name string) bool { return f.has(parent, name) })
+	}
+	return rules
+}
+
+// InRepository reports whether dir is in a Git working tree.
+func (f *Finder) InRepository(dir string) bool {
+	_, inRepository := f.parents(dir)
+	return inRepository
+}
+
+// parents lists the folders above dir, nearest first, up to the root of any repository.
+func (f *Finder) parents(dir string) (parents []string, inRepository bool) {
+	for !f.has(dir, ".git") {
 		if dir == filepath.Dir(dir) {
-			parents = parents[:slices.Index(parents, top)+1]
-			break
+			return parents, false
 		}
 		dir = filepath.Dir(dir)
 		parents = append(parents, dir)
 	}
-	var rules *ignores
-	for _, parent := range slices.Backward(parents) {
-		rules = f.enter(rules, parent, exists(parent))
-	}
-	return rules
+	return parents, true
+}
+
+func (f *Finder) has(dir, name string) bool {
+	_, err := f.files.Stat(filepath.Join(dir, name))
+	return err == nil
 }
 
 // commonDir finds the Git directory that the worktrees of a repository share.

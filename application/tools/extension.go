@@ -31,12 +31,13 @@ func (k *Kit) Extension() ports.Extension {
 	all := sync.OnceValue(func() []ports.Tool {
 		return []ports.Tool{k.bash(), k.read(), k.write(), k.edit(), k.grep(), k.glob(), k.ls(), k.viewImage()}
 	})
+	readable := sync.OnceValue(func() []string { return []string{k.resolveAsFarAsPossible(k.outputDir())} })
 	return ports.Extension{
 		Name:        "tools",
 		Description: "Commands and files for the model",
 		Required:    true,
 		Tools:       func(ports.Workspace) []ports.Tool { return all() },
-		Readable:    func(ports.Workspace) []string { return []string{k.outputDir()} },
+		Readable:    func(ports.Workspace) []string { return readable() },
 	}
 }
 

@@ -1,0 +1,63 @@
+// Package overview tells the user and the model what state a project is in.
+package overview
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"mirror/application/capture"
+	"mirror/application/search"
+	"mirror/ports"
+)
+
+const (
+	maxTime      = 10 * time.Second
+	maxGitOutput = 8 << 20
+)
+
+// Project looks at a workspace's directory.
+type Project struct {
+	Shell  ports.Shell
+	Finder *search.Finder
+}
+
+// gitStatus returns the short status, headed by the branch. It takes no lock,
+// and runs none of the programs that the repository's own settings can name.
+func (p *Project) gitStatus(ctx context.Context, dir string) (string, error) {
+	if !p.Finder.InRepository(dir) {
+		return "", errors.New("this folder is not in a Git repository")
+	}
+	settings, err := p.git(ctx, dir, "config -z --show-scope --name-only --list")
+	if err != nil {
+		return "", err
+	}
+	options := "-c core.fsmonitor= -c core.hooksPath=/dev/null -c core.quotePath=false -c color.status=false"
+	for fields := strings.Split(settings, "\x00"); len(fields) >= 2; fields = fields[2:] {
+		if scope, key := fields[0], fields[1]; scope != "system" && scope != "global" && strings.HasPrefix(key, "filter.") {
+			options += " '--config-env=" + strings.ReplaceAll(key, "'", `'\''`) + "=MIRROR_NOTHING'"
+		}
+	}
+	// Looking inside a submodule would run Git on that one's settings.
+	return p.git(ctx, dir, options+" status --short --branch --ignore-submodules=dirty --untracked-files=normal")
+}
+
+func (p *Project) git(ctx context.Context, dir, arguments string) (string, error) {
+	stdout, stderr := &capture.Buffer{Head: maxGitOutput}, &capture.Buffer{Head: 1000}
+	exit, err := p.Shell.Run(ctx, ports.Job{
+		Script: "git " + arguments, Dir: dir, Stdout: stdout, Stderr: stderr,
+		// With no protocol allowed, a partial clone cannot start a transport.
+		Env: []string{"GIT_OPTIONAL_LOCKS=0", "GIT_ALLOW_PROTOCOL=none", "LC_ALL=C", "MIRROR_NOTHING="},
+	})
+	switch {
+	case err != nil:
+		return "", err
+	case exit != 0:
+		return "", fmt.Errorf("git exited with code %d: %s", exit, strings.TrimSpace(stderr.String()))
+	case stdout.Size() > maxGitOutput:
+		return "", fmt.Errorf("git printed over %d MB", maxGitOutput>>20)
+	}
+	return stdout.String(), nil
+}

@@ -1,0 +1,61 @@
+// Package shellline runs a line that starts with "!" for the user alone: no model
+// hears of it, and the conversation does not keep it.
+package shellline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"mirror/application/capture"
+	"mirror/ports"
+)
+
+// shownBytes is how much is shown of the start, and of the end, of the output.
+const shownBytes = 15_000
+
+// Extension offers !command.
+func Extension(shell ports.Shell) ports.Extension {
+	return ports.Extension{
+		Name:        "shell",
+		Description: "!command runs a command without the model",
+		Commands: []ports.Command{{
+			CommandInfo: ports.CommandInfo{Name: "shell", Usage: "<command>", Summary: "Run a command without the model, as !command does", Group: "Settings"},
+			Prefix:      "!",
+			Run:         func(ctx context.Context, w ports.Workspace, command string) error { return run(ctx, w, shell, command) },
+		}},
+	}
+}
+
+func run(ctx context.Context, w ports.Workspace, shell ports.Shell, command string) error {
+	if command == "" {
+		return &ports.UsageError{Err: errors.New("give a command after the !, such as !git status")}
+	}
+	w.SetActivity(ports.Activity{Text: "Running " + lastLine(command)})
+	live := capture.NewLive(func(text string) {
+		if line := lastLine(text); line != "" {
+			w.SetActivity(ports.Activity{Text: line})
+		}
+	})
+	output := &capture.Buffer{Head: shownBytes, Tail: shownBytes}
+	both := io.MultiWriter(output, live)
+	// Through one pipe, the two outputs stay in the order in which they were written.
+	exit, err := shell.Run(ctx, ports.Job{Script: "exec 2>&1; " + command, Dir: w.Dir(), Stdout: both, Stderr: both})
+	live.Stop()
+	w.Emit(ports.Notice{Text: strings.TrimRight("$ "+command+"\n"+strings.ToValidUTF8(output.String(), "\uFFFD"), "\n")})
+	switch {
+	case errors.Is(err, context.Canceled):
+		w.Emit(ports.Notice{Level: ports.Warning, Text: "The command was stopped."})
+		return nil
+	case exit != 0:
+		return fmt.Errorf("the command exited with code %d", exit)
+	}
+	return err
+}
+
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return fmt.Sprintf("%.100s", text[strings.LastIndexAny(text, "\r\n")+1:])
+}
