@@ -9,6 +9,11 @@ import (
 	"mirror/ports"
 )
 
+// newAgent starts the agent on the real adapters.
+func newAgent(launch ports.Launch) (*agent.Agent, func()) {
+	panic(wire.Build(application, realCore, realProtocols, realTools, realHabits))
+}
+
 // NewFakeAgent starts the same agent on fakes, which outlive it.
 func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	panic(wire.Build(application, fakeCore, fakeProtocols, fakeTools, fakeHabits))

@@ -7,6 +7,17 @@
 package wiring
 
 import (
+	"mirror/adapters/config"
+	"mirror/adapters/desktop"
+	"mirror/adapters/files"
+	"mirror/adapters/picture"
+	"mirror/adapters/provider"
+	"mirror/adapters/provider/codex"
+	"mirror/adapters/provider/link"
+	"mirror/adapters/provider/ollama"
+	"mirror/adapters/shell"
+	"mirror/adapters/sqlite"
+	"mirror/adapters/system"
 	"mirror/application/accounting"
 	"mirror/application/agent"
 	"mirror/application/filepicker"
@@ -15,68 +26,147 @@ import (
 	"mirror/application/search"
 	"mirror/application/tools"
 	"mirror/ports"
+	"os"
 )
 
 // Injectors from wire.go:
+
+// newAgent starts the agent on the real adapters.
+func newAgent(launch ports.Launch) (*agent.Agent, func()) {
+	paths := launch.Paths
+	conversations, cleanup := sqlite.NewConversations(paths)
+	habits, cleanup2 := sqlite.NewHabits(paths)
+	disk := files.New()
+	configFiles := config.New(disk, paths)
+	limits := link.DefaultLimits()
+	transport := link.NewTransport(limits)
+	scaler := picture.New()
+	issuer := codex.OpenAI()
+	env := _wireEnvValue
+	plan := codex.NewPlan(issuer, transport, disk, env)
+	router := provider.NewRouter(transport, scaler, plan)
+	clock := _wireClockValue
+	log := system.NewLog(paths)
+	puller := ollama.NewPuller(transport)
+	desktopDesktop := desktop.New(env)
+	inferencePorts := inference.Ports{
+		Provider:    router,
+		Puller:      puller,
+		ChatGPT:     plan,
+		Desktop:     desktopDesktop,
+		Files:       disk,
+		Preferences: habits,
+		Env:         env,
+		Clock:       clock,
+		Log:         log,
+	}
+	models := inference.New(launch, inferencePorts)
+	wiringCoreExtensions := newCoreExtensions(launch, disk, clock)
+	contextUsage := accounting.NewContextUsage(models, clock)
+	speed := accounting.NewSpeed(clock)
+	wiringInferenceExtensions := newInferenceExtensions(models, contextUsage, speed)
+	portsKeyVariables := keyVariables(models)
+	bash, cleanup3 := shell.New(portsKeyVariables)
+	finder := search.New(disk, env, launch)
+	kit := &tools.Kit{
+		Launch:   launch,
+		Files:    disk,
+		Shell:    bash,
+		Pictures: scaler,
+		Clock:    clock,
+		Finder:   finder,
+	}
+	picker := filepicker.New(finder, disk, clock)
+	project := &overview.Project{
+		Shell:  bash,
+		Finder: finder,
+	}
+	wiringToolExtensions := newToolExtensions(kit, bash, picker, project)
+	wiringHabitExtensions := newHabitExtensions()
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions)
+	parts := agent.Parts{
+		Launch:        launch,
+		Conversations: conversations,
+		Prompts:       habits,
+		Config:        configFiles,
+		Provider:      router,
+		Clock:         clock,
+		Log:           log,
+		Inference:     models,
+		Extensions:    v,
+	}
+	agentAgent, cleanup4 := agent.New(parts)
+	return agentAgent, func() {
+		cleanup4()
+		cleanup3()
+		cleanup2()
+		cleanup()
+	}
+}
+
+var (
+	_wireEnvValue   = ports.Env(os.LookupEnv)
+	_wireClockValue = system.Clock{}
+)
 
 // NewFakeAgent starts the same agent on fakes, which outlive it.
 func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	coreFakes := fakes.CoreFakes
 	conversations := coreFakes.Conversations
 	prompts := coreFakes.Prompts
-	config := coreFakes.Config
+	fakeConfig := coreFakes.Config
 	protocolFakes := fakes.ProtocolFakes
-	provider := protocolFakes.Provider
+	fakeProvider := protocolFakes.Provider
 	clock := coreFakes.Clock
 	log := coreFakes.Log
 	chatGPT := protocolFakes.ChatGPT
 	habitFakes := fakes.HabitFakes
-	desktop := habitFakes.Desktop
+	fakeDesktop := habitFakes.Desktop
 	toolFakes := fakes.ToolFakes
-	files := toolFakes.Files
+	fakeFiles := toolFakes.Files
 	preferences := coreFakes.Preferences
 	env := fakeEnv(coreFakes)
 	inferencePorts := inference.Ports{
-		Provider:    provider,
-		Puller:      provider,
+		Provider:    fakeProvider,
+		Puller:      fakeProvider,
 		ChatGPT:     chatGPT,
-		Desktop:     desktop,
-		Files:       files,
+		Desktop:     fakeDesktop,
+		Files:       fakeFiles,
 		Preferences: preferences,
 		Env:         env,
 		Clock:       clock,
 		Log:         log,
 	}
 	models := inference.New(launch, inferencePorts)
-	wiringCoreExtensions := newCoreExtensions(launch, files, clock)
+	wiringCoreExtensions := newCoreExtensions(launch, fakeFiles, clock)
 	contextUsage := accounting.NewContextUsage(models, clock)
 	speed := accounting.NewSpeed(clock)
 	wiringInferenceExtensions := newInferenceExtensions(models, contextUsage, speed)
-	shell := toolFakes.Shell
+	fakeShell := toolFakes.Shell
 	pictures := toolFakes.Pictures
-	finder := search.New(files, env, launch)
+	finder := search.New(fakeFiles, env, launch)
 	kit := &tools.Kit{
 		Launch:   launch,
-		Files:    files,
-		Shell:    shell,
+		Files:    fakeFiles,
+		Shell:    fakeShell,
 		Pictures: pictures,
 		Clock:    clock,
 		Finder:   finder,
 	}
-	picker := filepicker.New(finder, files, clock)
+	picker := filepicker.New(finder, fakeFiles, clock)
 	project := &overview.Project{
-		Shell:  shell,
+		Shell:  fakeShell,
 		Finder: finder,
 	}
-	wiringToolExtensions := newToolExtensions(kit, shell, picker, project)
+	wiringToolExtensions := newToolExtensions(kit, fakeShell, picker, project)
 	wiringHabitExtensions := newHabitExtensions()
 	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: conversations,
 		Prompts:       prompts,
-		Config:        config,
-		Provider:      provider,
+		Config:        fakeConfig,
+		Provider:      fakeProvider,
 		Clock:         clock,
 		Log:           log,
 		Inference:     models,

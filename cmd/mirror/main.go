@@ -1,0 +1,39 @@
+// Command mirror is a coding agent for the terminal.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"mirror/domain/plaintext"
+	"mirror/wiring"
+)
+
+// version is set by the build.
+var version = "dev"
+
+// signalled is the cause of a context that a signal has ended.
+type signalled struct{ syscall.Signal }
+
+func (s signalled) Error() string { return "stopped by a signal: " + s.String() }
+
+func main() {
+	ctx, stop := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	// A closed stdout is then an error from Write, and mirror still ends its children.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() { stop(signalled{(<-signals).(syscall.Signal)}) }()
+
+	code, err := wiring.Run(ctx, version, os.Args[1:])
+	if cause, ok := context.Cause(ctx).(signalled); ok {
+		code, err = 128+int(cause.Signal), cause
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "mirror:", plaintext.Clean(err.Error()))
+	}
+	os.Exit(code)
+}
