@@ -5,6 +5,12 @@ import (
 
 	"mirror/adapters/desktop"
 	"mirror/adapters/fake"
+	"mirror/application/beta"
+	"mirror/application/display"
+	"mirror/application/inference"
+	"mirror/application/onboarding"
+	"mirror/application/outputstyle"
+	"mirror/application/settings"
 	"mirror/ports"
 )
 
@@ -27,4 +33,17 @@ type habitExtensions []ports.Extension
 
 var habitSet = wire.NewSet(newHabitExtensions)
 
-func newHabitExtensions() habitExtensions { return nil }
+// feedbackURL is where /feedback leads. A build sets it with -ldflags -X.
+var feedbackURL string
+
+func newHabitExtensions(launch ports.Launch, env ports.Env, files ports.Files, config ports.Config,
+	desktop ports.Desktop, pictures ports.Pictures, models *inference.Models,
+) habitExtensions {
+	return habitExtensions{
+		display.Extension(launch, env, files, desktop, pictures),
+		settings.Extension(config, models.Catalog),
+		outputstyle.Extension(launch, files),
+		onboarding.Extension(),
+		beta.Extension(launch, env, desktop, feedbackURL),
+	}
+}

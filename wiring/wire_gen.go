@@ -82,7 +82,7 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Finder: finder,
 	}
 	wiringToolExtensions := newToolExtensions(kit, bash, picker, project)
-	wiringHabitExtensions := newHabitExtensions()
+	wiringHabitExtensions := newHabitExtensions(launch, env, disk, configFiles, desktopDesktop, scaler, models)
 	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
@@ -159,7 +159,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Finder: finder,
 	}
 	wiringToolExtensions := newToolExtensions(kit, fakeShell, picker, project)
-	wiringHabitExtensions := newHabitExtensions()
+	wiringHabitExtensions := newHabitExtensions(launch, env, fakeFiles, fakeConfig, fakeDesktop, pictures, models)
 	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions)
 	parts := agent.Parts{
 		Launch:        launch,

@@ -1,7 +1,6 @@
 package outputstyle
 
 import (
-	"bytes"
 	"embed"
 	"errors"
 	"fmt"
@@ -9,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"mirror/domain/textfile"
 	"mirror/ports"
 )
 
@@ -85,9 +84,12 @@ func (s *styles) readInside(dir, path string) ([]byte, error) {
 // parse reads Markdown with optional front matter, of which only the description counts.
 func (s *style) parse(path string, data []byte) error {
 	fault := func(index int, reason string) error { return fmt.Errorf("%s, line %d: %s", path, index+1, reason) }
-	lines := strings.Split(strings.ReplaceAll(string(bytes.TrimPrefix(data, []byte("\uFEFF"))), "\r\n", "\n"), "\n")
-	if at := slices.IndexFunc(lines, func(l string) bool { return !utf8.ValidString(l) || strings.Contains(l, "\x00") }); at >= 0 {
-		return fault(at, "it is not UTF-8 text; save it as UTF-8")
+	lines := strings.Split(string(data), "\n")
+	for i, line := range lines {
+		if _, err := textfile.Decode([]byte(line)); err != nil {
+			return fault(i, err.Error())
+		}
+		lines[i] = strings.TrimSuffix(strings.TrimPrefix(line, "\uFEFF"), "\r")
 	}
 	isFence := func(line string) bool { return strings.TrimSpace(line) == "---" }
 	body := max(slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" }), 0)

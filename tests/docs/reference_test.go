@@ -1,0 +1,145 @@
+// Package docs_test keeps the generated page of the manual true to the code.
+package docs_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"mirror/adapters/cli"
+	"mirror/application/display"
+	"mirror/domain/keymap"
+	"mirror/domain/setting"
+	"mirror/ports"
+	"mirror/wiring"
+)
+
+const path = "../../docs/reference.md"
+
+var update = flag.Bool("update", false, "rewrite docs/reference.md")
+
+func TestTheReferenceIsUpToDate(t *testing.T) {
+	agent, stop := wiring.NewFakeAgent(ports.Launch{Dir: "/", Errand: true}, wiring.NewFakes())
+	defer stop()
+	extensions := agent.Extensions()
+
+	var p page
+	p.WriteString("# Reference\n\nThis page is generated from the code by `make docs`.\n")
+	p.commands(extensions)
+	p.keys(extensions)
+	p.commandLine(cli.New("", func(string) (string, bool) { return "", false }, cli.FrontEnds{}))
+	p.settings(extensions)
+	p.extensions(extensions)
+
+	if *update {
+		if err := os.WriteFile(path, []byte(p.String()), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	stored, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(strings.ReplaceAll(string(stored), "\r\n", "\n"), p.String()); diff != "" {
+		t.Errorf("docs/reference.md is stale; run: make docs\n%s", diff)
+	}
+}
+
+type page struct{ strings.Builder }
+
+func (p *page) section(heading, intro string, columns ...string) {
+	fmt.Fprintf(p, "\n%s\n\n", heading)
+	if intro != "" {
+		p.WriteString(intro + "\n\n")
+	}
+	p.row(columns...)
+	p.row(slices.Repeat([]string{"---"}, len(columns))...)
+}
+
+func (p *page) row(cells ...string) {
+	for _, cell := range cells {
+		p.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
+	}
+	p.WriteString("|\n")
+}
+
+func code(names ...string) string { return "`" + strings.Join(names, "`, `") + "`" }
+
+func (p *page) commands(extensions []ports.Extension) {
+	p.section("## Commands", "A line is a command only if its first word names one.", "Group", "Command", "What it does")
+	for _, topic := range display.Commands(extensions) {
+		for _, row := range topic.Rows {
+			p.row(topic.Title, code(row.Names...), row.Summary)
+		}
+	}
+}
+
+func (p *page) keys(extensions []ports.Extension) {
+	p.section("## Keys", "Those with an action type can be [moved](settings.md#keys).", "Keys", "What they do", "Action type")
+	actions := map[string]string{}
+	for _, binding := range keymap.Default() {
+		actions[binding.Summary] = code(string(binding.Action))
+	}
+	for _, topic := range display.Keys(extensions, keymap.Default()) {
+		for _, row := range topic.Rows {
+			p.row(code(row.Names...), row.Summary, actions[row.Summary])
+		}
+	}
+}
+
+func (p *page) commandLine(root *cobra.Command) {
+	p.section("## Command line", "", "Command", "What it does")
+	commands := append([]*cobra.Command{root}, root.Commands()...)
+	for _, command := range commands {
+		p.row(code(strings.TrimSuffix(command.UseLine(), " [flags]")), command.Short)
+	}
+	p.section("### Flags", "", "Flag", "What it does")
+	for _, command := range commands {
+		command.LocalFlags().VisitAll(func(f *pflag.Flag) {
+			argument, usage := pflag.UnquoteUsage(f)
+			if command.HasParent() {
+				usage += " (" + code(command.Name()) + " only)"
+			}
+			if !f.Hidden {
+				p.row(code(strings.TrimSpace("--"+f.Name+" "+argument)), usage)
+			}
+		})
+	}
+}
+
+func (p *page) settings(extensions []ports.Extension) {
+	p.section("## Settings", "The keys of `config.json`; see [Settings](settings.md).", "Key", "Value", "Default", "Scope", "Meaning")
+	var fields []setting.Field
+	for _, extension := range extensions {
+		fields = append(fields, extension.Settings...)
+	}
+	slices.SortFunc(fields, func(a, b setting.Field) int { return strings.Compare(a.Key, b.Key) })
+	for _, field := range fields {
+		initial, scope := "", "global"
+		if field.Default != nil {
+			data, _ := json.Marshal(field.Default)
+			initial = code(string(data))
+		}
+		if field.Project {
+			scope += ", project"
+		}
+		p.row(code(field.Key), field.Expects(), initial, scope, field.Help)
+	}
+}
+
+func (p *page) extensions(extensions []ports.Extension) {
+	p.section("## Extensions", "`/extensions` switches these on and off.", "Name", "Default", "What it adds")
+	for _, extension := range extensions {
+		if !extension.Required {
+			p.row(code(extension.Name), map[bool]string{false: "on", true: "off"}[extension.OffByDefault], extension.Description)
+		}
+	}
+}
