@@ -2,7 +2,7 @@ package inference
 
 import (
 	"fmt"
-	"net"
+	"net/netip"
 	"net/url"
 	"strings"
 
@@ -52,7 +52,8 @@ func hostname(address string) string {
 
 func isLoopback(address string) bool {
 	host := hostname(address)
-	return host == "localhost" || net.ParseIP(host).IsLoopback()
+	ip, _ := netip.ParseAddr(host)
+	return host == "localhost" || ip.IsLoopback()
 }
 
 // ownerOf returns the vendor whose own host an address is on, by preference the given one.
