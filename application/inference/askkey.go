@@ -39,7 +39,7 @@ func (m *Models) connectReflection(ctx context.Context, w ports.Workspace) error
 			Kind: ports.Secret, Title: "Connect to Reflection",
 			Detail: "Paste your Reflection API key. It is saved for later sessions in ~/.mirror/reflection_api_key.",
 			Keys:   []ports.KeyHint{{Key: ports.KeyTab, Label: label}},
-			Hint:   "set REFLECTION_API_KEY",
+			Hint:   "Set REFLECTION_API_KEY.",
 		})
 		if err == nil && answer.Key == ports.KeyTab {
 			if err = leave(ctx); err == nil {

@@ -110,7 +110,7 @@ func (m *Models) servers(w ports.Workspace, file modelsFile) []server {
 			named = append(named, server{api: service.Name})
 		}
 	}
-	var own, remote []server
+	var local, nearby, remote []server
 	seen := map[string]bool{}
 	for _, at := range append(named, m.vendorsSetUp(w)...) {
 		address, _ := m.address(at)
@@ -119,13 +119,16 @@ func (m *Models) servers(w ports.Workspace, file modelsFile) []server {
 			continue
 		}
 		seen[at.api+address], seen[address] = true, true
-		if m.isOwn(at) {
-			own = append(own, at)
-		} else {
+		switch {
+		case at.service().Local:
+			local = append(local, at)
+		case m.isOwn(at):
+			nearby = append(nearby, at)
+		default:
 			remote = append(remote, at)
 		}
 	}
-	return append(own, remote...)
+	return slices.Concat(local, nearby, remote)
 }
 
 // offers lists the models of the user's own servers, of models.json, and of remote services.

@@ -37,7 +37,7 @@ func (m *Models) reasoningCommand(ctx context.Context, w ports.Workspace, args s
 func effortPicker(info model.Info, current model.Effort) ports.Question {
 	question := ports.Question{
 		Kind: ports.Select, Title: "Reasoning effort for " + info.ID, Value: current.Label(),
-		Hint: "name a level, as in --reasoning high",
+		Hint: "Name a level, as in --reasoning high.",
 	}
 	for _, effort := range append([]model.Effort{""}, model.Efforts()...) {
 		choice := ports.Choice{Value: effort.Label(), Checked: effort == current}

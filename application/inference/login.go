@@ -115,7 +115,7 @@ func (m *Models) cloudSetup(ctx context.Context, w ports.Workspace, _ string) er
 	answer, err := w.Ask(ctx, ports.Question{
 		Kind: ports.Secret, Title: "Connect to Ollama Cloud",
 		Detail: "Paste a key from https://ollama.com/settings/keys. It is saved in ~/.mirror/ollama_api_key.",
-		Hint:   "set OLLAMA_API_KEY",
+		Hint:   "Set OLLAMA_API_KEY.",
 	})
 	if err != nil {
 		return err

@@ -94,7 +94,7 @@ func pickerOf(rows []offer, fault error) ports.Question {
 	question := ports.Question{
 		Kind: ports.Select, Title: "Choose a model",
 		Keys: []ports.KeyHint{{Key: refreshKey, Label: "refresh"}},
-		Hint: "name a model, as in --model provider/model (`mirror list` shows them)",
+		Hint: "Name a model, as in --model provider/model (`mirror list` shows them).",
 	}
 	if fault != nil {
 		question.Detail = fault.Error()

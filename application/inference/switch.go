@@ -64,7 +64,7 @@ func (m *Models) confirmID(ctx context.Context, w ports.Workspace, selection mod
 	}
 	question := ports.Question{
 		Kind: ports.Select, Title: fmt.Sprintf("%s does not list %q", at.label(), selection.ID),
-		Hint: "name a model that `mirror list` shows, or pass this one with --model",
+		Hint: "Name a model that `mirror list` shows, or pass this one with --model.",
 	}
 	for _, id := range nearest(selection.ID, list.ids()) {
 		question.Choices = append(question.Choices, ports.Choice{Value: id, Detail: "nearest name"})
