@@ -46,7 +46,8 @@ func (s *screen) replay(w *workspace, unseen int) (terminal.Erase, []string) {
 	erase, limit := terminal.EraseScreen, s.appearance.ScrollbackLimit
 	if s.repaint == repaintVisible {
 		limit = s.size.Height + unseen
-	} else if s.repaint == repaintClean {
+	}
+	if s.repaint == repaintClean {
 		erase = terminal.EraseScrollback
 	}
 	lines := texts(w.transcript.Redraw(s.look(w), limit))

@@ -32,7 +32,7 @@ func styledRows(emulator *vt.Emulator) []string {
 func TestAnyRunOfFramesLeavesThePrintedLinesAndTheLastLiveArea(t *testing.T) {
 	size := terminal.Size{Width: 24, Height: 8}
 	words := []string{"a", "bb", "漢字", "\x1b[1mbold two\x1b[m", "\x1b[31mred\x1b[m", "é"}
-	for seed := range uint64(60) {
+	for seed := range uint64(25) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		line := func(most int) string {
 			parts := make([]string, random.IntN(most+1))

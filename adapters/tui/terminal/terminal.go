@@ -98,7 +98,7 @@ func (t *Terminal) Run(ctx context.Context, app App) error {
 	if err := t.listen(); err != nil {
 		return err
 	}
-	t.spawn(func() { onResize(ctx, func() { t.program.Send(t.Size()) }) })
+	t.spawn(func() { t.watchSignals(ctx) })
 
 	_, err := t.program.Run()
 	app.Update(Closed{})

@@ -1,0 +1,8 @@
+//go:build !unix
+
+package terminal
+
+import "context"
+
+// watchSignals does nothing where there is no signal for a change of size.
+func (*Terminal) watchSignals(context.Context) {}
