@@ -82,7 +82,6 @@ func (r *rig) emit(all ...ports.Event) {
 func (r *rig) keys(pieces ...string) {
 	for _, piece := range pieces {
 		var decoder terminal.Decoder
-		decoder.Feed(nil)
 		r.update(append(decoder.Feed([]byte(piece)), decoder.Flush()...))
 	}
 }

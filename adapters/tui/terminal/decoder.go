@@ -58,18 +58,16 @@ type Decoder struct {
 	pending []byte
 	state   pasteState
 	pasted  []byte
-	started bool
+}
+
+// typedAhead decodes what was typed before raw mode, when Enter became a line feed.
+func typedAhead(data []byte) Input {
+	var d Decoder
+	return append(d.Feed(bytes.ReplaceAll(data, []byte("\n"), []byte("\r"))), d.Flush()...)
 }
 
 // Feed decodes the bytes of one read, and holds back what may be incomplete.
 func (d *Decoder) Feed(chunk []byte) Input {
-	if !d.started {
-		// Until raw mode began, the terminal turned Enter into a line feed.
-		d.started = true
-		if !bytes.Contains(chunk, []byte("\r")) {
-			chunk = bytes.ReplaceAll(chunk, []byte("\n"), []byte("\r"))
-		}
-	}
 	d.pending = append(d.pending, chunk...)
 	return d.drain(false)
 }

@@ -65,7 +65,6 @@ func TestTypingIsNotTakenForAPaste(t *testing.T) {
 		want   terminal.Input
 	}{
 		"a line with its Enter": {[]string{"y\r"}, terminal.Input{y, enter}},
-		"Enter before raw mode": {[]string{"y\n"}, terminal.Input{y, enter}},
 		"Ctrl+J":                {[]string{"y", "\n"}, terminal.Input{y, terminal.Key{Name: "ctrl+j"}}},
 		"a quick Escape, twice": {[]string{"\x1b\x1b"}, terminal.Input{esc, esc}},
 	} {

@@ -9,7 +9,15 @@ type driver struct {
 	app      App
 }
 
-func (d driver) Init() tea.Cmd { return d.step(d.app.Init()) }
+// Init hands over the keys typed ahead before any command runs, so that nothing
+// which the app shows later can take them for an answer.
+func (d driver) Init() tea.Cmd {
+	commands := d.app.Init()
+	if len(d.terminal.ahead) > 0 {
+		commands = append(commands, d.app.Update(d.terminal.ahead)...)
+	}
+	return d.step(commands)
+}
 
 func (d driver) Update(msg tea.Msg) (tea.Model, tea.Cmd) { return d, d.step(d.app.Update(msg)) }
 

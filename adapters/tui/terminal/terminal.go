@@ -57,6 +57,8 @@ type Terminal struct {
 	program  *tea.Program
 	keyboard *keyboard
 	asked    time.Time
+	// ahead is what was typed before the launch.
+	ahead Input
 
 	mu sync.Mutex
 	// cooked is the state to go back to. It is nil while the terminal is in it.
@@ -72,6 +74,7 @@ func Open(in, out *os.File, plain bool) (*Terminal, error) {
 	if err := t.enter(); err != nil {
 		return nil, err
 	}
+	t.ahead = typedAhead(t.waiting())
 	if !plain {
 		t.asked = time.Now()
 		t.write(ansi.RequestBackgroundColor)

@@ -29,3 +29,15 @@ func (t *Terminal) watchSignals(ctx context.Context) {
 		}
 	}
 }
+
+// waiting reads what has been typed so far, and never blocks.
+func (t *Terminal) waiting() []byte {
+	fd := int(t.in.Fd())
+	if syscall.SetNonblock(fd, true) != nil {
+		return nil
+	}
+	defer func() { _ = syscall.SetNonblock(fd, false) }()
+	buffer := make([]byte, 4096) // all that a terminal holds outside raw mode
+	n, _ := syscall.Read(fd, buffer)
+	return buffer[:max(n, 0)]
+}
