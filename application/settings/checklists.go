@@ -8,10 +8,9 @@ import (
 	"mirror/ports"
 )
 
-const (
-	disabledTools names = "disabled_tools"
-	extensionsKey       = "extensions"
-)
+const disabledTools names = "disabled_tools"
+
+const extensionsKey = "extensions"
 
 func extensions(ctx context.Context, w ports.Workspace, _ string) error {
 	return w.Browse(ctx, *extensionList(w, ""), func(answer ports.Answer) (*ports.Question, error) {

@@ -57,10 +57,19 @@ func (f *form) fieldRows() []ports.Choice {
 		}
 		if _, drafted := f.drafts[f.scope][field.Key]; drafted {
 			row.Detail += " *"
+		} else if inForce, differs := f.launchValue(field); differs {
+			row.Detail += "; " + inForce + " for this launch"
 		}
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+// launchValue returns the value in force, and whether it is from neither file, as a flag's is.
+func (f *form) launchValue(field setting.Field) (string, bool) {
+	value := f.w.Settings()[field.Key]
+	inFile := func(scope setting.Scope) bool { return spell(value) == spell(f.saved[scope][field.Key]) }
+	return spell(value), value != nil && field.Kind != setting.List && !inFile(setting.User) && !inFile(setting.Project)
 }
 
 // change steps a field to its next value, or returns the question that asks for one.

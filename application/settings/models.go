@@ -8,11 +8,11 @@ import (
 )
 
 const (
-	modelsTitle          = "Models"
-	disabledModels names = "disabled_models"
-	// refreshRow has a space, which no model's ID has.
-	refreshRow = "Refresh the list"
+	modelsTitle = "Models"
+	refreshRow  = "Refresh the list"
 )
+
+const disabledModels names = "disabled_models"
 
 // modelsTab chooses the models that /model offers.
 type modelsTab struct {

@@ -103,7 +103,7 @@ func (p *page) commandLine(root *cobra.Command) {
 	}
 	p.section("### Flags", "", "Flag", "What it does")
 	for _, command := range commands {
-		command.LocalFlags().VisitAll(func(f *pflag.Flag) {
+		list := func(f *pflag.Flag) {
 			argument, usage := pflag.UnquoteUsage(f)
 			if command.HasParent() {
 				usage += " (" + code(command.Name()) + " only)"
@@ -111,7 +111,9 @@ func (p *page) commandLine(root *cobra.Command) {
 			if !f.Hidden {
 				p.row(code(strings.TrimSpace("--"+f.Name+" "+argument)), usage)
 			}
-		})
+		}
+		command.LocalNonPersistentFlags().VisitAll(list)
+		command.PersistentFlags().VisitAll(list)
 	}
 }
 

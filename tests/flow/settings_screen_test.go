@@ -85,8 +85,10 @@ func TestSettingsAreDraftsUntilSavedAndKeepOthersChanges(t *testing.T) {
 
 func TestDraftsOutlastAFailedSaveAndGoOnlyAfterAQuestion(t *testing.T) {
 	w := newWorld(t)
+	w.Launch.Overrides = setting.Values{"theme": "dark"}
 	f := openForm(w.start(), "/settings")
 	f.goTo("Screen")
+	expectEqual(t, f.row("theme").Detail, "auto (default); dark for this launch")
 	f.press(ports.KeyEnter, "ascii")
 	w.Config.SetText(setting.User, "", "{broken")
 	f.press("ctrl+s", "")
