@@ -84,12 +84,11 @@ func (s *styles) readInside(dir, path string) ([]byte, error) {
 // parse reads Markdown with optional front matter, of which only the description counts.
 func (s *style) parse(path string, data []byte) error {
 	fault := func(index int, reason string) error { return fmt.Errorf("%s, line %d: %s", path, index+1, reason) }
-	lines := strings.Split(string(data), "\n")
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "").Replace(string(data)), "\n")
 	for i, line := range lines {
 		if _, err := textfile.Decode([]byte(line)); err != nil {
 			return fault(i, err.Error())
 		}
-		lines[i] = strings.TrimSuffix(strings.TrimPrefix(line, "\uFEFF"), "\r")
 	}
 	isFence := func(line string) bool { return strings.TrimSpace(line) == "---" }
 	body := max(slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" }), 0)

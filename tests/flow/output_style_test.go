@@ -47,7 +47,7 @@ func TestAProjectsStyleWinsOnlyWhereItIsTrusted(t *testing.T) {
 	w := newWorld(t)
 	w.set("output_style", "review")
 	w.Files.Put(userStyles+"Review.MD", "\uFEFF\r\n--- \r\nDescription: \"Mine\"\r\n---\r\nOne.\r\nTwo.\r\n")
-	w.Files.Put(projectStyles+"review.md", "Theirs.")
+	w.Files.Put(projectStyles+"review.md", "---\rdescription: x\r---\rTheirs.")
 	expectEqual(t, styleSent(w.start()), "Theirs.")
 
 	w.set("trusted_directories", []string{})

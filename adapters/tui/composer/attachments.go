@@ -71,10 +71,16 @@ func (c *Composer) Unfold() bool {
 			nearest, offset = a, at
 		}
 	}
-	if nearest != nil {
-		c.replace(offset, offset+utf8.UTFMax, rope{nearest.text}, other)
+	if nearest == nil {
+		return false
 	}
-	return nearest != nil
+	caret := c.draft.caret
+	if caret > offset {
+		caret += len(nearest.text) - utf8.UTFMax
+	}
+	c.replace(offset, offset+utf8.UTFMax, rope{nearest.text}, other)
+	c.move(caret)
+	return true
 }
 
 // Text returns the whole prompt, with pastes in full and images as their labels.

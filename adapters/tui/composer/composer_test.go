@@ -113,6 +113,16 @@ func TestALargePasteIsFoldedButSentWhole(t *testing.T) {
 	equal(t, "see ", c.Text())
 }
 
+func TestUnfoldingLeavesTheCaretInItsPlace(t *testing.T) {
+	var c composer.Composer
+	paste := strings.Repeat("x", 2000)
+	c.Paste(paste)
+	c.Insert(" then")
+	c.Unfold()
+	c.Insert("|")
+	equal(t, paste+" then|", c.Text())
+}
+
 func TestImagesFollowTheirPlaceholders(t *testing.T) {
 	c := composer.Composer{Decorate: func(label, path string) string { return label + path }}
 	first, second := conversation.Image{Path: "/1.png"}, conversation.Image{Path: "/2.png"}
