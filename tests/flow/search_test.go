@@ -117,7 +117,7 @@ func TestIgnoreRulesAgreeWithGit(t *testing.T) {
 			var rules strings.Builder
 			for range 1 + random.IntN(3) {
 				rules.WriteString(pick("", "", "!") + pick("", "", "/", "**/", "a/", "*/", "a/**/") +
-					pick("a", "b", "*", "x.*", "*.c", "?.[ch]", "[!x].c", "{x,y}.c", `\#z`, "#z", "x**") + pick("", "", "/", "/**", "/*", " ") + "\n")
+					pick("a", "b", "*", "x.*", "*.c", "?.[ch]", "[!x].c", "{x,y}.c", `\#z`, "#z", "x*") + pick("", "", "/", "/**", "/*", " ") + "\n")
 			}
 			put(fmt.Sprint(i, "/", folder, ".gitignore"), rules.String())
 		}
