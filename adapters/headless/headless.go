@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -100,8 +101,9 @@ func (r *run) print(text string) error {
 	if _, ok := terminal(r.streams.Out); ok {
 		text = plaintext.Clean(text)
 	}
-	if _, err := fmt.Fprintln(r.streams.Out, strings.TrimRight(text, "\n")); err != nil {
-		return fmt.Errorf("cannot write the answer: %w. It is stored in conversation %s", err, r.status.Conversation)
+	// A reader that has seen enough, such as head, is no failure.
+	if _, err := fmt.Fprintln(r.streams.Out, strings.TrimRight(text, "\n")); err != nil && !errors.Is(err, syscall.EPIPE) {
+		return fmt.Errorf("cannot write to stdout: %w", err)
 	}
 	return nil
 }

@@ -15,13 +15,19 @@ import (
 
 // Log implements ports.Log with a file for each conversation.
 type Log struct {
+	// dir is empty where nothing is to be stored.
 	dir     string
 	mu      sync.Mutex
 	secrets []string
 }
 
-// NewLog returns the log below paths.Mirror.
-func NewLog(paths ports.Paths) *Log { return &Log{dir: filepath.Join(paths.Mirror, "logs")} }
+// NewLog returns the log below ~/.mirror.
+func NewLog(launch ports.Launch) *Log {
+	if launch.NoSession {
+		return &Log{}
+	}
+	return &Log{dir: filepath.Join(launch.Paths.Mirror, "logs")}
+}
 
 // Hide implements ports.Log.
 func (l *Log) Hide(secret string) {
@@ -37,7 +43,7 @@ func (l *Log) Record(conversation, event string, attributes ...any) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	dir := filepath.Join(l.dir, cmp.Or(conversation, "startup"))
-	if os.MkdirAll(dir, 0o700) != nil {
+	if l.dir == "" || os.MkdirAll(dir, 0o700) != nil {
 		return
 	}
 	file, err := os.OpenFile(filepath.Join(dir, "mirror.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)

@@ -34,7 +34,7 @@ func newPromptHistory(store ports.Prompts, clock ports.Clock) *promptHistory {
 }
 
 func (w *Workspace) remember(text string) {
-	if !w.Interactive() || strings.TrimSpace(text) == "" {
+	if !w.Interactive() || w.Launch.NoSession || strings.TrimSpace(text) == "" {
 		return
 	}
 	h, done := w.agent.prompts, make(chan struct{})

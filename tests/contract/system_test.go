@@ -35,7 +35,7 @@ func TestALogHoldsItsConversationAndNoSecret(t *testing.T) {
 		text func(string) string
 	}{
 		"fake": {memory, memory.Text},
-		"files": {system.NewLog(ports.Paths{Mirror: home}), func(id string) string {
+		"files": {system.NewLog(ports.Launch{Paths: ports.Paths{Mirror: home}}), func(id string) string {
 			data, _ := os.ReadFile(filepath.Join(home, "logs", id, "mirror.log"))
 			return string(data)
 		}},
