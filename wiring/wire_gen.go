@@ -46,7 +46,7 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 	plan := codex.NewPlan(issuer, transport, disk, env)
 	router := provider.NewRouter(transport, scaler, plan)
 	clock := _wireClockValue
-	log := system.NewLog(paths)
+	log := system.NewLog(launch)
 	puller := ollama.NewPuller(transport)
 	desktopDesktop := desktop.New(env)
 	inferencePorts := inference.Ports{
