@@ -3,7 +3,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 FEEDBACK_URL ?=
 LDFLAGS = -s -w -X main.version=$(VERSION) -X mirror/wiring.feedbackURL=$(FEEDBACK_URL)
 
-.PHONY: build test test-live lint generate docs bench
+.PHONY: build test test-live lint generate docs bench screenshot
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/mirror ./cmd/mirror
@@ -30,3 +30,6 @@ docs:
 
 bench:
 	go test -run '^$$' -bench . -benchmem -p 1 ./...
+
+screenshot:
+	go test ./tests/e2e -count=1 -run TestScreenshot -screenshot $(CURDIR)/docs/screenshot.svg

@@ -38,8 +38,10 @@ func eachConfig(t *testing.T, test func(*testing.T, configUnderTest)) {
 		path := func(scope setting.Scope) string { return filepath.Join(dirs[scope], ".mirror", "config.json") }
 		test(t, configUnderTest{
 			Config: config.New(disk, ports.Paths{Mirror: filepath.Dir(path(setting.User))}), dir: dirs[setting.Project],
-			write: func(scope setting.Scope, text string) { failsWith(t, disk.Write(path(scope), []byte(text), 0o600), nil) },
-			read:  func(scope setting.Scope) string { data, _ := disk.Read(path(scope), 1<<20); return string(data) },
+			write: func(scope setting.Scope, text string) {
+				failsWith(t, disk.Write(path(scope), []byte(text), 0o600), nil)
+			},
+			read: func(scope setting.Scope) string { data, _ := disk.Read(path(scope), 1<<20); return string(data) },
 		})
 	})
 	t.Run("fake", func(t *testing.T) {
