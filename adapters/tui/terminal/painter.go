@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -128,7 +129,8 @@ func (p *Painter) erase(frame Frame) {
 // draw lays the printed and the live lines over the old live area, and counts
 // the rows that it changed.
 func (p *Painter) draw(frame Frame) (changed int) {
-	old, at := p.rows, 0
+	old, at := p.makeRoom(frame), 0
+	changed = len(old) - len(p.rows)
 	put := func(line string) {
 		if at >= len(old) {
 			p.move(at, 0)
@@ -141,11 +143,15 @@ func (p *Painter) draw(frame Frame) (changed int) {
 		at++
 	}
 	for _, line := range frame.Print {
-		// A tab erases nothing that it passes, and a long line takes several rows.
-		if at < len(old) && (strings.Contains(line, "\t") || Rows(line, p.size.Width) > 1) {
+		switch {
+		case at >= len(old):
+		case p.wraps(line):
 			p.move(at, 0)
 			p.out.WriteString(eraseDown)
 			old = nil
+		case old[at] != "" && strings.Contains(line, "\t"):
+			p.rewrite(at, old[at], "") // a tab erases nothing that it passes
+			old[at] = ""
 		}
 		put(line)
 	}
@@ -164,6 +170,27 @@ func (p *Painter) draw(frame Frame) (changed int) {
 	return changed
 }
 
+func (p *Painter) wraps(line string) bool {
+	return (len(line) > p.size.Width || strings.Contains(line, "\t")) && Rows(line, p.size.Width) > 1
+}
+
+// makeRoom has the terminal push the unchanged rows at the bottom down to their
+// new place, which is shorter than drawing them there. It returns the rows as they then are.
+func (p *Painter) makeRoom(frame Frame) []string {
+	total, kept := len(frame.Print)+len(frame.Live), 0
+	for kept < min(len(p.rows), len(frame.Live)) && p.rows[len(p.rows)-1-kept] == frame.Live[len(frame.Live)-1-kept] {
+		kept++
+	}
+	added, at := total-len(p.rows), len(p.rows)-kept
+	if added <= 0 || kept < 2 || total > p.size.Height || slices.ContainsFunc(frame.Print, p.wraps) {
+		return p.rows
+	}
+	p.move(total-1, 0)
+	p.move(at, 0)
+	p.step(added, 'L')
+	return slices.Insert(p.rows, at, make([]string, added)...)
+}
+
 // rewrite changes a row from the first word that differs.
 func (p *Painter) rewrite(row int, old, line string) {
 	offset, column, style := sharedStart(old, line)
@@ -176,14 +203,16 @@ func (p *Painter) rewrite(row int, old, line string) {
 
 func (p *Painter) text(text string) {
 	p.out.WriteString(text)
-	p.column += ansi.StringWidth(text)
+	p.column += ansi.StringWidth(expandTabs(text))
 }
 
 func (p *Painter) move(row, column int) {
 	if row == p.row && column == p.column {
 		return
 	}
-	p.out.WriteByte('\r')
+	if p.column > 0 {
+		p.out.WriteByte('\r')
+	}
 	p.step(p.row-row, 'A')
 	for ; p.row < row; p.row++ {
 		p.out.WriteByte('\n') // unlike a cursor move, it scrolls
