@@ -22,22 +22,20 @@ type events struct {
 	err       error
 }
 
-// listen waits for events. Streamed text is gathered until the time given; any
-// other event ends the wait at once.
+// listen waits for events. If they are only streamed text, it lets more gather
+// until the time given. Sleeping through those spares a wake-up for each piece.
 func (m *model) listen(until time.Time) tea.Cmd {
 	ctx, agent := m.ctx, m.agent
 	return func() tea.Msg {
 		all, err := agent.Next(ctx)
+		if err != nil || slices.ContainsFunc(all, isUrgent) {
+			return events{all, err}
+		}
 		gathering, cancel := context.WithDeadline(ctx, until)
 		defer cancel()
-		for latest := all; err == nil && gathering.Err() == nil && !slices.ContainsFunc(latest, isUrgent); {
-			latest, err = agent.Next(gathering)
-			all = append(all, latest...)
-		}
-		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-			err = nil
-		}
-		return events{all, err}
+		<-gathering.Done()
+		more, _ := agent.Next(gathering) // a lasting error comes again
+		return events{append(all, more...), nil}
 	}
 }
 

@@ -34,6 +34,7 @@ func TestEveryWayOutRestoresTheTerminalAndKeepsTheDraft(t *testing.T) {
 		"Ctrl+C":  {func(c *console) { c.send("\x03") }, 0},
 		"Ctrl+D":  {func(c *console) { c.send("\x04") }, 0},
 		"SIGTERM": {signal(syscall.SIGTERM), 143},
+		"SIGQUIT": {signal(syscall.SIGQUIT), 131},
 		"SIGHUP":  {signal(syscall.SIGHUP), 129},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -4,8 +4,8 @@ package terminal
 
 import "context"
 
-// watchSignals does nothing where there is no signal for a change of size.
-func (*Terminal) watchSignals(context.Context) {}
+// watchSize does nothing where there is no signal for a change of size.
+func (*Terminal) watchSize(context.Context) {}
 
 // waiting leaves what has been typed so far to the keyboard.
 func (*Terminal) waiting() []byte { return nil }

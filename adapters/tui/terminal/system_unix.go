@@ -9,21 +9,15 @@ import (
 	"syscall"
 )
 
-// watchSignals reports each change of size until ctx ends. It also restores the
-// terminal before SIGQUIT has the runtime print its stacks and exit.
-func (t *Terminal) watchSignals(ctx context.Context) {
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, syscall.SIGWINCH, syscall.SIGQUIT)
+// watchSize reports each change of size until ctx ends.
+func (t *Terminal) watchSize(ctx context.Context) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGWINCH)
 	defer signal.Stop(signals)
 	for {
 		t.program.Send(t.Size())
 		select {
-		case received := <-signals:
-			if received == syscall.SIGQUIT {
-				t.leave()
-				signal.Reset(syscall.SIGQUIT)
-				_ = syscall.Kill(os.Getpid(), syscall.SIGQUIT)
-			}
+		case <-signals:
 		case <-ctx.Done():
 			return
 		}

@@ -101,7 +101,7 @@ func (t *Terminal) Run(ctx context.Context, app App) error {
 	if err := t.listen(); err != nil {
 		return err
 	}
-	t.spawn(func() { t.watchSignals(ctx) })
+	t.spawn(func() { t.watchSize(ctx) })
 
 	_, err := t.program.Run()
 	app.Update(Closed{})

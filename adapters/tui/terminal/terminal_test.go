@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"reflect"
 	"strings"
-	"syscall"
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -26,14 +25,10 @@ func (crashing) Init() []tea.Cmd { return nil }
 func (crashing) Frame() terminal.Frame { return terminal.Frame{Hold: true} }
 
 func (c crashing) Update(tea.Msg) []tea.Cmd {
-	switch c {
-	case "panic: update":
+	if c == "panic: update" {
 		panic("update")
-	case "panic: command":
-		return []tea.Cmd{func() tea.Msg { panic("command") }}
 	}
-	_ = syscall.Kill(os.Getpid(), syscall.SIGQUIT)
-	return nil
+	return []tea.Cmd{func() tea.Msg { panic("command") }}
 }
 
 func TestACrashRestoresTheTerminal(t *testing.T) {
@@ -45,7 +40,7 @@ func TestACrashRestoresTheTerminal(t *testing.T) {
 		}
 		t.Fatal("no crash: ", err)
 	}
-	for _, way := range []string{"panic: update", "panic: command", "SIGQUIT"} {
+	for _, way := range []string{"panic: update", "panic: command"} {
 		keyboard, device, err := pty.Open()
 		if err != nil {
 			t.Skipf("no pseudo-terminal: %v", err)
