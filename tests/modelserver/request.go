@@ -2,6 +2,7 @@ package modelserver
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -130,4 +131,21 @@ func halves(text string) []string {
 func imageOf(dataURL string) string {
 	_, data, _ := strings.Cut(dataURL, ";base64,")
 	return data
+}
+
+// typed returns an event that is named after its type.
+func typed(kind string, members object) string {
+	members["type"] = kind
+	return "event: " + kind + "\n" + Event(encode(members))
+}
+
+// signature is what only the model that made it accepts.
+func signature(subject string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(subject))) }
+
+// wholeArguments is for protocols in which the server parses the arguments.
+func wholeArguments(call conversation.Call) json.RawMessage {
+	if !json.Valid([]byte(call.Arguments)) {
+		return json.RawMessage("{}")
+	}
+	return json.RawMessage(call.Arguments)
 }

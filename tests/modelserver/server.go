@@ -42,7 +42,7 @@ type Reply struct {
 // Server answers from its queue, then from its script, and refuses a request
 // when it has neither.
 type Server struct {
-	// URL is the server's root. Add /v1 for the OpenAI protocols.
+	// URL is the server's root. See BaseURL.
 	URL string
 	t   testing.TB
 	mux *http.ServeMux
@@ -51,8 +51,11 @@ type Server struct {
 	queue    []Reply
 	script   func(Request) Reply
 	requests []Request
+	refusals []string
+	spoken   protocol      // that of the newest request
 	arrived  chan struct{} // closed by the next request
 	models   []model.Info
+	registry []model.Info
 	key      string
 	calls    int
 }
@@ -117,6 +120,22 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
+// Refusals returns what was wrong with each request that broke the protocol's rules.
+func (s *Server) Refusals() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.refusals)
+}
+
+// Render returns the stream that would give the reply to the newest request.
+func (s *Server) Render(reply Reply) string {
+	reply = s.identify(reply)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	opening, closing := s.spoken.write(s.requests[len(s.requests)-1], reply)
+	return strings.Join(append(opening, closing...), "")
+}
+
 // Await returns the nth request, counting from one, as soon as it has arrived.
 func (s *Server) Await(n int) Request {
 	s.t.Helper()
@@ -156,7 +175,7 @@ func (s *Server) speak(pattern string, p protocol) {
 		if err = p.read(&request); err == nil {
 			err = request.check()
 		}
-		reply := s.answer(request, err)
+		reply := s.answer(p, request, err)
 		maps.Copy(w.Header(), reply.Header)
 		if reply.Status != 0 {
 			send(w, reply)
@@ -184,14 +203,15 @@ func (s *Server) speak(pattern string, p protocol) {
 	})
 }
 
-func (s *Server) answer(request Request, fault error) Reply {
+func (s *Server) answer(p protocol, request Request, fault error) Reply {
 	s.mu.Lock()
-	s.requests = append(s.requests, request)
+	s.requests, s.spoken = append(s.requests, request), p
 	close(s.arrived)
 	s.arrived = make(chan struct{})
 	reply, script := failure(http.StatusBadRequest, "the scripted server has no reply left"), s.script
 	if fault != nil {
 		reply, script = failure(http.StatusBadRequest, fault.Error()), nil
+		s.refusals = append(s.refusals, fault.Error())
 	} else if len(s.queue) > 0 {
 		reply, script, s.queue = s.queue[0], nil, s.queue[1:]
 	}
