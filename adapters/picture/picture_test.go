@@ -65,6 +65,13 @@ func TestOtherFormatsBecomePNG(t *testing.T) {
 	}
 }
 
+func TestWebPBecomesPNG(t *testing.T) {
+	const pixel = "RIFF\x1a\x00\x00\x00WEBPVP8L\x0d\x00\x00\x00\x2f\x00\x00\x00\x10\x07\x10\x11\x11\x88\x88\xfe\x07\x00"
+	if got, want := fit(t, []byte(pixel), 100), (look{"image/png", image.Pt(1, 1), image.Pt(-1, -1)}); got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestAScaledPhotographStaysUpright(t *testing.T) {
 	var photo bytes.Buffer
 	if err := jpeg.Encode(&photo, marked(), nil); err != nil {

@@ -68,7 +68,7 @@ func (s *scanner) scan(ctx context.Context, file io.Reader) error {
 			continue
 		}
 		if s.search(window, from); ended || s.done() || ctx.Err() != nil {
-			return nil
+			return ctx.Err()
 		}
 		keep := linesBack(window, len(window), s.Before)
 		if s.Detail == Lines {

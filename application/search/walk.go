@@ -99,7 +99,7 @@ func (w *walk) list(ctx context.Context, dir string, rules *ignores, into *folde
 		return err
 	}
 	if w.entries.Add(int64(len(entries))) > maxEntries || ctx.Err() != nil {
-		return nil
+		return ctx.Err()
 	}
 	if !w.Ignored {
 		rules = w.enter(rules, dir, func(name string) bool {

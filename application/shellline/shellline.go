@@ -22,7 +22,7 @@ func Extension(shell ports.Shell) ports.Extension {
 		Name:        "shell",
 		Description: "!command runs a command without the model",
 		Commands: []ports.Command{{
-			CommandInfo: ports.CommandInfo{Name: "shell", Usage: "<command>", Summary: "Run a command without the model, as !command does", Group: "Settings"},
+			CommandInfo: ports.CommandInfo{Name: "shell", Usage: "<command>", Summary: "Run a command yourself, as !command does", Group: "Settings"},
 			Prefix:      "!",
 			Run:         func(ctx context.Context, w ports.Workspace, command string) error { return run(ctx, w, shell, command) },
 		}},

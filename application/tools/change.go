@@ -104,12 +104,13 @@ func (k *Kit) change(w ports.Workspace, t target, revise revise) (ports.Plan, er
 	if err != nil && !w.Policy().Decide(t.action(approval.Read)).Ask {
 		return ports.Plan{}, err
 	}
-	if err != nil {
-		// The failure tells something of the file, so it too waits for approval.
-		return k.plan(t, approval.Write, preview, func(context.Context) (ports.Output, error) { return ports.Output{}, err }), nil
+	if err == nil {
+		preview.Diff = diff(t.shown, file, next)
 	}
-	preview.Diff = diff(t.shown, file, next)
 	return k.plan(t, approval.Write, preview, func(context.Context) (ports.Output, error) {
+		if err != nil {
+			return ports.Output{}, err // it tells something of the file, so it waited for approval
+		}
 		if now, exists, err := k.load(t); err != nil || exists != file.exists || now != file.content {
 			return ports.Output{}, cmp.Or(err, fmt.Errorf("%s changed while this call waited, so nothing was written: read it again", t.shown))
 		}

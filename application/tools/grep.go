@@ -106,7 +106,8 @@ func grepRows(root target, hits []search.Hit, query search.Query, numbered bool)
 		path := root.below(hit.Path)
 		if query.Detail == search.Names {
 			rows = append(rows, path)
-		} else if query.Detail == search.Counts {
+		}
+		if query.Detail == search.Counts {
 			rows = append(rows, fmt.Sprintf("%s:%d", path, hit.Count))
 		}
 		for i, line := range hit.Lines {
