@@ -1,0 +1,2 @@
+// Package fake holds a working in-memory twin of each outbound port.
+package fake
