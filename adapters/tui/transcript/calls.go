@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -128,11 +129,26 @@ func (l Look) title(mark string, start conversation.Start, details []string) []s
 
 func (l Look) output(text string, most int) []string {
 	height := l.pick(outputRows, fullOutputRows)
+	text = plaintext.Clean(text)
+	lines := l.excerpt(text, most, height*l.Width, l.Theme.Muted)
+	if before, rest, spilled := strings.Cut(text, "<persisted-output>\n"); spilled && strings.Count(before, "\n") <= 1 {
+		lines = append(l.excerpt(before, 1, l.Width, l.Theme.Muted), l.spilled(rest, most, height*l.Width)...)
+	}
 	var out []string
-	for _, line := range l.excerpt(plaintext.Clean(text), most, height*l.Width, l.Theme.Muted) {
+	for _, line := range lines {
 		out = append(out, l.clip(line, height, l.gutter(), l.gutter())...)
 	}
 	return out
+}
+
+// spilled draws output that went to a file: a link to it, and the end of its
+// preview. A count of the preview's lines would understate the output.
+func (l Look) spilled(text string, most, longest int) []string {
+	note, preview, _ := strings.Cut(strings.Replace(text, "\n</persisted-output>", "", 1), "\n")
+	note, path, _ := strings.Cut(note, " saved to: ")
+	link := rows.FileLink(l.Theme.Link.Render(filepath.Base(path)), l.Dir, path)
+	end := strings.Join(last(strings.Split(strings.TrimRight(preview, "\n"), "\n"), most), "\n")
+	return append([]string{l.Theme.Muted.Render(note+" in ") + link}, l.excerpt(end, most, longest, l.Theme.Muted)...)
 }
 
 func (l Look) diff(d *diff.Diff) []string {

@@ -169,6 +169,11 @@ func TestEndingsAndNotices(t *testing.T) {
 			[]ports.Event{ports.Appended{Entry: conversation.Entry{Damaged: "bad"}}, ports.Appended{Entry: conversation.Entry{Compaction: &conversation.Compaction{}}}},
 			"\n! A damaged entry is left out here.\n\n─ Compacted: the model now has a summary of the earlier\n  messages.\n",
 		},
+		"output in a file": {
+			[]ports.Event{result("bash", "seq", conversation.Succeeded,
+				"<persisted-output>\nOutput too large (282 KB). Full output saved to: /out/a.txt\n\n"+numbers(9)+"</persisted-output>\n[Completed in 1.0s]", "")},
+			"\n✓ bash seq · 1.0s\n  │ Output too large (282 KB). Full output in a.txt\n  │ 6\n  │ 7\n  │ 8\n  │ 9\n",
+		},
 		"long output": {
 			[]ports.Event{result("bash", "seq", conversation.Succeeded, numbers(50000), "")},
 			"\n✓ bash seq\n  │ 1\n  │ 2\n  │ … 49996 more lines\n  │ 49999\n  │ 50000\n",
