@@ -18,6 +18,11 @@ type Workspace interface {
 
 	// Dir is the working directory: absolute, symlinks resolved.
 	Dir() string
+	// Origin is the directory whose trust, rules and consents apply: Dir, or for a
+	// managed worktree the same folder in the checkout that it came from.
+	Origin() string
+	// Workspaces reaches the others.
+	Workspaces() Workspaces
 	// Send does what a front end's request does.
 	Send(Request)
 }
@@ -45,13 +50,15 @@ type Controls interface {
 	// SetMode and SetModel take effect at the next call or request, and save nothing.
 	SetMode(approval.Mode)
 	SetModel(model.Selection)
+	// SaveMode remembers the mode: for a managed worktree as its own, and else as the user's default.
+	SaveMode(context.Context) error
 	// Policy is the rights that tool calls have now.
 	Policy() approval.Policy
 	// Trusted reports whether the user trusts the project's own files.
 	Trusted() bool
 	// Settings are the merged values in force.
 	Settings() setting.Values
-	// Save edits a settings file and puts the result in force. It may call edit more than once.
+	// Save edits a settings file and puts the result in force in every workspace. It may call edit more than once.
 	Save(ctx context.Context, scope setting.Scope, edit func(setting.Values)) error
 	// Extensions lists all of them, and Enabled tells which are on.
 	Extensions() []Extension

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -53,10 +54,32 @@ func (w *Workspace) Save(ctx context.Context, scope setting.Scope, edit func(set
 	// What the user sets now wins over what a flag set at launch.
 	touched := setting.Values{}
 	edit(touched)
-	w.configuring.Lock()
-	maps.DeleteFunc(w.overrides, func(key string, _ any) bool { return touched[key] != nil })
-	w.configuring.Unlock()
+	w.agent.configuring.Lock()
+	maps.DeleteFunc(w.agent.overrides, func(key string, _ any) bool { return touched[key] != nil })
+	w.agent.configuring.Unlock()
+	for _, other := range w.agent.workspaces() {
+		if other != w && other.Settings() != nil {
+			other.report(other.reload(other.ctx))
+		}
+	}
 	return w.reload(ctx)
+}
+
+// modePreference is the key of a managed worktree's own approval mode.
+const modePreference = "approval_mode"
+
+// SaveMode implements ports.Controls. It reads the mode once the file is locked,
+// so that of two quick changes the later one stays.
+func (w *Workspace) SaveMode(ctx context.Context) (err error) {
+	if w.Origin() == w.dir {
+		err = w.Save(ctx, setting.User, func(values setting.Values) { values[modeField.Key] = string(w.Status().Mode) })
+	} else {
+		err = w.Preferences.Set(ctx, w.dir, modePreference, string(w.Status().Mode))
+	}
+	if err != nil {
+		return fmt.Errorf("the mode lasts until you quit, but was not saved: %w", err)
+	}
+	return nil
 }
 
 // reload puts the settings files in force and tells the extensions.
@@ -76,19 +99,20 @@ func (w *Workspace) reload(ctx context.Context) error {
 
 // loadSettings reads the project's file only if the project is trusted.
 func (w *Workspace) loadSettings() error {
-	w.configuring.Lock()
-	defer w.configuring.Unlock()
+	w.agent.configuring.Lock()
+	defer w.agent.configuring.Unlock()
 	var schema []setting.Field
 	for _, extension := range w.Parts.Extensions {
 		schema = append(schema, extension.Settings...)
 	}
-	loaded, err := w.Config.Load("", schema, w.overrides)
+	loaded, err := w.Config.Load("", schema, w.agent.overrides)
 	if err != nil {
 		return err
 	}
-	trusted := w.Trusted() || listsDirectory(setting.Get[[]string](loaded.Values, trustField), w.dir)
+	listed, parent := setting.Get[[]string](loaded.Values, trustField), w.opening.Parent
+	trusted := w.Trusted() || listsDirectory(listed, w.dir) || listsDirectory(listed, w.Origin()) || parent != nil && parent.Trusted()
 	if trusted {
-		if loaded, err = w.Config.Load(w.dir, schema, w.overrides); err != nil {
+		if loaded, err = w.Config.Load(w.dir, schema, w.agent.overrides); err != nil {
 			return err
 		}
 	}

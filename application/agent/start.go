@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -12,21 +13,48 @@ import (
 	"mirror/ports"
 )
 
-// start makes the workspace ready. Meanwhile the user types, and input queues.
+// start makes the workspace ready. Meanwhile the user types, and input queues. Only
+// the launch workspace's failure ends mirror: another tries again at the next input.
 func (w *Workspace) start(ctx context.Context) error {
-	if err := w.reload(ctx); err != nil {
-		return err
-	}
-	selection, err := w.Inference.Select(ctx, w)
-	if err != nil {
-		return err
-	}
-	w.SetModel(selection)
-	if !w.Launch.Errand {
-		for _, step := range []func(context.Context) error{w.startMode, w.askTrust, w.startConversation} {
-			if err := step(ctx); err != nil {
-				return err
+	for {
+		err := w.tryStart(ctx)
+		if err == nil || w.dir == w.agent.home || ctx.Err() != nil {
+			return err
+		}
+		w.fail(err)
+		for len(w.Status().Queued) == 0 {
+			select {
+			case <-w.inbox.wake:
+			case <-ctx.Done():
+				return ctx.Err()
 			}
+		}
+	}
+}
+
+// fail says why the workspace has not started, and hands back what was typed for it.
+func (w *Workspace) fail(err error) {
+	w.report(err)
+	w.Emit(ports.Notice{Level: ports.Warning, Text: "This workspace has not started. Send a message to try again."})
+	w.change(func() {
+		for _, in := range w.inbox.queue {
+			if !in.invoked {
+				w.publish(ports.Draft{Text: in.Text, Images: in.Images})
+			}
+		}
+		w.inbox.queue, w.status.Activity = nil, ports.Activity{}
+	})
+	w.Emit(ports.StartFailed{})
+}
+
+func (w *Workspace) tryStart(ctx context.Context) error {
+	steps := []func(context.Context) error{w.reload, w.startModel}
+	if !w.Launch.Errand {
+		steps = append(steps, w.startMode, w.prepare, w.askTrust, w.startConversation)
+	}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
 		}
 	}
 	w.change(func() {
@@ -36,8 +64,25 @@ func (w *Workspace) start(ctx context.Context) error {
 	return nil
 }
 
+func (w *Workspace) startModel(ctx context.Context) error {
+	if parent := w.opening.Parent; parent != nil {
+		w.SetModel(parent.Status().Model)
+		return nil
+	}
+	selection, err := w.Inference.Select(ctx, w)
+	if err == nil {
+		w.SetModel(selection)
+	}
+	return err
+}
+
 func (w *Workspace) startMode(ctx context.Context) error {
-	mode, err := approval.ParseMode(setting.Get[string](w.Settings(), modeField))
+	if parent := w.opening.Parent; parent != nil {
+		w.SetMode(parent.Status().Mode)
+		w.report(w.SaveMode(ctx))
+		return nil
+	}
+	mode, err := approval.ParseMode(w.savedMode(ctx))
 	if err != nil {
 		return &ports.UsageError{Err: err}
 	}
@@ -53,10 +98,34 @@ func (w *Workspace) startMode(ctx context.Context) error {
 		return &ports.UsageError{Err: fmt.Errorf("--approval-mode: %w", err)}
 	}
 	w.SetMode(asked)
-	if w.Interactive() && asked != mode {
-		w.report(rememberMode(ctx, w))
+	if w.Interactive() && asked != mode && w.dir == w.agent.home {
+		w.report(w.SaveMode(ctx))
 	}
 	return nil
+}
+
+func (w *Workspace) savedMode(ctx context.Context) string {
+	mode := setting.Get[string](w.Settings(), modeField)
+	if w.Origin() == w.dir {
+		return mode
+	}
+	saved, err := w.Preferences.All(ctx, w.dir)
+	if err != nil {
+		return string(approval.Manual) // it may have been stricter than the user's default
+	}
+	return cmp.Or(saved[modePreference], mode)
+}
+
+// prepare makes the directory, once, and reads the settings that it holds.
+func (w *Workspace) prepare(ctx context.Context) error {
+	if w.opening.Prepare == nil {
+		return nil
+	}
+	if err := w.opening.Prepare(ctx, w); err != nil {
+		return err
+	}
+	w.opening.Prepare = nil
+	return w.reload(ctx)
 }
 
 func (w *Workspace) askTrust(ctx context.Context) error {

@@ -1,14 +1,13 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"runtime/debug"
 	"sync"
 
-	"mirror/domain/setting"
 	"mirror/ports"
 )
 
@@ -20,7 +19,9 @@ import (
 type Workspace struct {
 	agent *Agent
 	Parts
-	dir string
+	dir     string
+	opening ports.Opening
+	origin  func() string
 
 	ctx   context.Context
 	stop  context.CancelFunc
@@ -33,34 +34,42 @@ type Workspace struct {
 	registry  registry
 	open      openConversation
 
-	// configuring orders changes of the settings, and guards overrides.
-	configuring sync.Mutex
-	overrides   setting.Values
 	// client belongs to the worker.
 	client client
 }
 
-func newWorkspace(a *Agent, dir string) *Workspace {
-	w := &Workspace{agent: a, Parts: a.parts, dir: dir, status: ports.Status{Dir: dir}, overrides: maps.Clone(a.parts.Launch.Overrides)}
+func newWorkspace(a *Agent, opening ports.Opening) *Workspace {
+	w := &Workspace{agent: a, Parts: a.parts, dir: opening.Dir, opening: opening, status: ports.Status{Dir: opening.Dir}}
+	if w.dir != a.home {
+		w.Launch.ConversationID = ""
+		w.Launch.Continue = w.Launch.Continue && opening.Parent == nil
+	}
+	w.origin = sync.OnceValue(func() string { return cmp.Or(opening.Origin, w.Checkouts.Origin(w.dir)) })
 	w.inbox.wake = make(chan struct{}, 1)
 	w.registry.enable(w.Parts.Extensions, nil)
-	w.ctx, w.stop = context.WithCancel(context.Background())
-	w.spawn(w.work)
+	w.ctx, w.stop = context.WithCancel(a.ctx)
 	return w
 }
 
 // Dir implements ports.Workspace.
 func (w *Workspace) Dir() string { return w.dir }
 
-func (w *Workspace) close() {
-	w.mu.Lock()
-	w.stop() // under mu, so that nothing is spawned after it
-	w.mu.Unlock()
+// Origin implements ports.Workspace.
+func (w *Workspace) Origin() string { return w.origin() }
+
+// Workspaces implements ports.Workspace.
+func (w *Workspace) Workspaces() ports.Workspaces { return w.agent }
+
+// live runs the workspace until it is closed, and lets go of all that it holds.
+func (w *Workspace) live() {
+	w.change(func() { w.spawn(w.work) })
+	<-w.ctx.Done()
+	w.change(func() {}) // a spawn that began before the end is over once mu is free
 	w.tasks.Wait()
 	w.open.unclaim()
 }
 
-// spawn runs task on a goroutine that close waits for. A panic there ends mirror
+// spawn runs task on a goroutine that live waits for. A panic there ends mirror
 // through the front end, which restores the terminal. The caller holds mu.
 func (w *Workspace) spawn(task func()) {
 	if w.ctx.Err() != nil {
@@ -98,6 +107,9 @@ func (w *Workspace) report(err error) {
 
 // quit ends mirror, with err as the reason unless it is the user's own doing.
 func (w *Workspace) quit(err error) {
+	if w.ctx.Err() != nil {
+		return // it was closed, and the others go on
+	}
 	if errors.Is(err, context.Canceled) || errors.Is(err, ports.ErrDismissed) {
 		w.Emit(ports.Quit{})
 		return

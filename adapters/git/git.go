@@ -1,0 +1,130 @@
+// Package git implements ports.Git on the git program, version 2.38 or later.
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"mirror/ports"
+)
+
+// Program implements ports.Git.
+type Program struct{ keys ports.KeyVariables }
+
+// New does not look for git until it is needed.
+func New(keys ports.KeyVariables) *Program { return &Program{keys: keys} }
+
+// call is how git runs in a folder.
+type call struct {
+	program *Program
+	ctx     context.Context
+	dir     string
+	env     []string
+	input   string
+	hooks   bool
+	// limit, if set, bounds the output.
+	limit int
+}
+
+func (p *Program) in(ctx context.Context, dir string) call {
+	return call{program: p, ctx: ctx, dir: dir}
+}
+
+// failure is git's own word on what went wrong.
+type failure struct {
+	exit int
+	text string
+}
+
+func (f *failure) Error() string { return f.text }
+
+// exitOf is git's exit code, or -1 if it did not get to give one.
+func exitOf(err error) int {
+	if f, ok := errors.AsType[*failure](err); ok {
+		return f.exit
+	}
+	return -1
+}
+
+// run returns git's output, also when it fails.
+func (c call) run(args ...string) (string, error) {
+	const usageExit, longestMessage = 129, 4000
+	options := []string{"--no-pager", "--no-optional-locks", "-C", c.dir}
+	settings := []string{"core.fsmonitor=false", "core.quotePath=true", "maintenance.auto=false"}
+	if !c.hooks {
+		settings = append(settings, "core.hooksPath="+os.DevNull)
+	}
+	for _, setting := range settings {
+		options = append(options, "-c", setting)
+	}
+	cmd := exec.CommandContext(c.ctx, "git", append(options, args...)...)
+	stdout, stderr := &bounded{limit: c.limit}, &bytes.Buffer{}
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(c.program.environment(), c.env...), strings.NewReader(c.input), stdout, stderr
+	cmd.WaitDelay = time.Second // a hook or ssh may leave a child that holds the pipes
+	detach(cmd)
+	err := cmd.Run()
+	output := stdout.text.String()
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case stdout.full:
+		return "", ports.ErrTooLarge
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		return output, nil
+	case c.ctx.Err() != nil:
+		return "", c.ctx.Err()
+	case !exited:
+		return "", fmt.Errorf("cannot run git: %w. Install Git 2.38 or later", err)
+	case exit.ExitCode() == usageExit:
+		return "", fmt.Errorf("git %s does not know an option that mirror needs. Install Git 2.38 or later", args[0])
+	}
+	text := strings.TrimSpace(cmp.Or(stderr.String(), output, "git "+args[0]+": "+err.Error()))
+	return output, &failure{exit.ExitCode(), strings.TrimPrefix(text[max(0, len(text)-longestMessage):], "fatal: ")}
+}
+
+// line is for output that is one line.
+func (c call) line(args ...string) (string, error) {
+	output, err := c.run(args...)
+	return strings.TrimSuffix(output, "\n"), err
+}
+
+// fields is for output in which NUL ends each part.
+func (c call) fields(args ...string) ([]string, error) {
+	output, err := c.run(args...)
+	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 }), err
+}
+
+// environment is mirror's own, less the providers' keys and whatever points git
+// at another repository or lets it ask for something.
+func (p *Program) environment() []string {
+	dropped := append([]string{
+		"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE", "GIT_PREFIX",
+		"GIT_DIFF_OPTS", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GPG_TTY",
+	}, p.keys()...)
+	kept := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(dropped, name)
+	})
+	return append(kept, "LANGUAGE=en", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never", "GIT_EDITOR=false")
+}
+
+// bounded is a writer that fails past its limit, which ends the program behind it.
+type bounded struct {
+	text  strings.Builder
+	limit int
+	full  bool
+}
+
+func (b *bounded) Write(data []byte) (int, error) {
+	if b.full = b.limit > 0 && b.text.Len()+len(data) > b.limit; b.full {
+		return 0, ports.ErrTooLarge
+	}
+	return b.text.Write(data)
+}

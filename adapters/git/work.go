@@ -1,0 +1,162 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"mirror/domain/worktree"
+)
+
+// Status implements ports.Git.
+func (p *Program) Status(ctx context.Context, dir string) (work worktree.Work, err error) {
+	git := p.in(ctx, dir)
+	entries, err := git.fields("status", "--porcelain=v2", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames", "--ignore-submodules=none")
+	if err != nil {
+		return work, err
+	}
+	for _, entry := range entries {
+		switch kind, rest, _ := strings.Cut(entry, " "); {
+		case kind == "!":
+			work.Ignored = append(work.Ignored, rest)
+		case kind == "?" && strings.HasSuffix(rest, "/"):
+			work.Nested = append(work.Nested, strings.TrimSuffix(rest, "/"))
+		case kind == "?":
+			work.Untracked = append(work.Untracked, rest)
+		case kind == "u":
+			path := strings.SplitN(rest, " ", 10)[9]
+			work.Changed, work.Conflicts = append(work.Changed, path), append(work.Conflicts, path)
+		case kind == "1":
+			if parts := strings.SplitN(rest, " ", 8); parts[1][0] == 'S' {
+				work.Nested = append(work.Nested, parts[7])
+			} else {
+				work.Changed = append(work.Changed, parts[7])
+			}
+		}
+	}
+	if work.Submodules, err = submodules(git); err != nil {
+		return work, err
+	}
+	work.Unfinished, err = unfinished(git)
+	return work, err
+}
+
+func submodules(git call) (paths []string, err error) {
+	entries, err := git.fields("ls-files", "-z", "--stage")
+	for _, entry := range entries {
+		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") && exists(filepath.Join(git.dir, path, ".git")) {
+			paths = append(paths, path)
+		}
+	}
+	return paths, err
+}
+
+func unfinished(git call) (string, error) {
+	gitDir, err := git.line("rev-parse", "--absolute-git-dir")
+	for _, sign := range [][2]string{
+		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
+	} {
+		if err == nil && exists(filepath.Join(gitDir, sign[0])) {
+			return sign[1], nil
+		}
+	}
+	return "", err
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Included implements ports.Git.
+func (p *Program) Included(ctx context.Context, dir string) (paths []string, err error) {
+	const list = ".worktreeinclude"
+	if !exists(filepath.Join(dir, list)) {
+		return nil, nil
+	}
+	git := p.in(ctx, dir)
+	matches, err := git.fields("ls-files", "-z", "--others", "--ignored", "--exclude-from="+list)
+	if err != nil || len(matches) == 0 {
+		return nil, err
+	}
+	git.input = "./" + strings.Join(matches, "\x00./") + "\x00" // so that a colon starts no pathspec magic
+	if paths, err = git.fields("check-ignore", "-z", "--stdin"); exitOf(err) == 1 {
+		return nil, nil
+	}
+	for i, path := range paths {
+		paths[i] = strings.TrimPrefix(path, "./")
+	}
+	return paths, err
+}
+
+// Snapshot implements ports.Git.
+func (p *Program) Snapshot(ctx context.Context, dir string) (string, error) {
+	return p.in(ctx, dir).staged("--all", "write-tree")
+}
+
+// Commit implements ports.Git.
+func (p *Program) Commit(ctx context.Context, dir, message string) (string, error) {
+	git := p.in(ctx, dir)
+	if err := git.add("--all"); err != nil {
+		return "", err
+	}
+	git.hooks, git.input = true, message
+	if _, err := git.run("commit", "--quiet", "--cleanup=whitespace", "--file=-"); err != nil {
+		return "", err
+	}
+	return p.in(ctx, dir).line("rev-parse", "HEAD")
+}
+
+// add stages the files that are not ignored, but no repository inside the checkout.
+func (c call) add(how string) error {
+	others, err := c.fields("ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return err
+	}
+	args := []string{"add", how, "--", ":/"}
+	for _, path := range others {
+		if nested, found := strings.CutSuffix(path, "/"); found {
+			args = append(args, ":(exclude,literal)"+nested)
+		}
+	}
+	_, err = c.run(args...)
+	return err
+}
+
+// staged runs git on a copy of the index, after an add.
+func (c call) staged(how string, args ...string) (string, error) {
+	index, err := c.line("rev-parse", "--path-format=absolute", "--git-path", "index")
+	if err != nil {
+		return "", err
+	}
+	scratch, err := os.MkdirTemp("", "mirror-index-")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	copied := filepath.Join(scratch, "index")
+	if err := copyIndex(index, copied); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	c.env = append(c.env, "GIT_INDEX_FILE="+copied)
+	if err := c.add(how); err != nil {
+		return "", err
+	}
+	return c.line(args...)
+}
+
+// copyIndex keeps the time, by which git knows the entries that it must check again.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}
