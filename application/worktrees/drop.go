@@ -1,0 +1,137 @@
+package worktrees
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"mirror/domain/worktree"
+	"mirror/ports"
+)
+
+// holdings is what would go with a worktree.
+type holdings struct {
+	place
+	work worktree.Work
+	// summary tells the user of it.
+	summary string
+}
+
+func (t *Worktrees) drop(ctx context.Context, w ports.Workspace, _ string) error {
+	held, err := t.survey(ctx, w)
+	// The user agrees to a list, so one that has changed meanwhile is shown again.
+	for agreed := ""; err == nil && held.checkout.Path != "" && held.summary != agreed; {
+		if err := confirm(ctx, w, "Drop "+held.label()+" and delete its folder?", held.summary); err != nil {
+			return err
+		}
+		agreed = held.summary
+		held, err = t.survey(ctx, w)
+	}
+	if err != nil {
+		return err
+	}
+	farewell := "Dropped " + held.label() + "."
+	if held.checkout.Path != "" {
+		ref, err := t.rescue(ctx, held)
+		if err != nil {
+			return fmt.Errorf("nothing was dropped, since no rescue ref could be made: %w", err)
+		}
+		if err := t.Git.Remove(ctx, held.repo.Root, held.root); err != nil {
+			return fmt.Errorf("cannot remove the worktree, whose work is now also in %s: %w", ref, err)
+		}
+		farewell += " To get its work back: git branch rescued-" + held.name() + " " + ref
+	}
+	if err := t.forget(context.WithoutCancel(ctx), held.tab); err != nil {
+		farewell += "\nIts saved preferences could not be removed: " + err.Error()
+	}
+	t.leave(w, farewell)
+	return nil
+}
+
+func confirm(ctx context.Context, w ports.Workspace, title, detail string) error {
+	answer, err := w.Ask(ctx, ports.Question{Kind: ports.Confirm, Title: title, Detail: detail, Hint: "Run this command in an interactive mirror."})
+	if err == nil && answer.Value != ports.Yes {
+		return ports.ErrDismissed
+	}
+	return err
+}
+
+// survey asks Git what a worktree holds now, and refuses one that may not go.
+func (t *Worktrees) survey(ctx context.Context, w ports.Workspace) (held holdings, err error) {
+	if t.atWork(w) {
+		return held, errors.New("this workspace is at work. Wait for it, or interrupt it, and then /drop")
+	}
+	held.place, err = t.find(ctx, w)
+	switch {
+	case err != nil:
+		return held, err
+	case !held.managed:
+		return held, errors.New("/drop only removes a worktree that mirror made, and this checkout is not one. Go to another with /workspaces")
+	case len(t.listed()) == 1:
+		return held, errors.New("this is the only workspace. Make another with /worktree first")
+	case held.checkout.Path == "":
+		return held, nil
+	case !w.Trusted():
+		return held, errors.New("this folder is not trusted, so mirror runs no Git in it. Send a message and trust it first")
+	}
+	base, tips, err := t.baseTips(ctx, held.place)
+	if err != nil {
+		return held, err
+	}
+	commits, err := t.Git.Log(ctx, held.repo.Root, held.checkout.Head, tips...)
+	if err == nil && !held.gone() {
+		held.work, err = t.Git.Status(ctx, held.root)
+	}
+	held.summary = describeHoldings(held, base, commits)
+	return held, err
+}
+
+func describeHoldings(held holdings, base worktree.Base, commits []worktree.Commit) string {
+	work := held.work
+	nested := slices.Compact(slices.Sorted(slices.Values(slices.Concat(work.Nested, work.Submodules))))
+	text := section("Ignored files, deleted for good", displayed(work.Ignored)) +
+		section("Submodules and other repositories, deleted for good with any commits that were not pushed", displayed(nested)) +
+		section("Uncommitted changes", displayed(work.Changed)) +
+		section("Untracked files", displayed(work.Untracked)) +
+		section("Commits not merged into "+cmp.Or(base.Branch, "its base"), described(commits))
+	if held.gone() {
+		text += "Its folder has already been deleted.\n"
+	}
+	return cmp.Or(text, "It holds no uncommitted or unmerged work.\n") +
+		"\nA rescue ref will keep its commits, changes and untracked files. Its branch and conversations stay."
+}
+
+// rescue keeps all of a worktree that Git can, and returns the ref.
+func (t *Worktrees) rescue(ctx context.Context, held holdings) (ref string, err error) {
+	commit := held.checkout.Head
+	if len(held.work.Uncommitted()) > 0 {
+		if commit, _, err = t.scratch(ctx, held.checkout, "Uncommitted work of "+held.name()); err != nil {
+			return "", err
+		}
+	}
+	ref = fmt.Sprintf("refs/mirror/rescue/%s-%s", held.name(), t.Clock.Now().UTC().Format("20060102-150405.000"))
+	return ref, t.Git.Keep(ctx, held.repo.Root, ref, commit)
+}
+
+// scratch commits a checkout's files on no branch.
+func (t *Worktrees) scratch(ctx context.Context, checkout worktree.Checkout, message string) (commit, tree string, err error) {
+	if tree, err = t.Git.Snapshot(ctx, checkout.Path); err != nil {
+		return "", "", err
+	}
+	commit, err = t.Git.Record(ctx, checkout.Path, worktree.NewCommit{Tree: tree, Message: message, Parents: []string{checkout.Head}, Scratch: true})
+	return commit, tree, err
+}
+
+// leave closes a workspace and its tab, and turns to the first of the others.
+func (t *Worktrees) leave(w ports.Workspace, farewell string) {
+	t.discovering.Lock()
+	defer t.discovering.Unlock()
+	others := slices.DeleteFunc(t.listed(), func(other tab) bool { return other.dir == w.Dir() })
+	next := w.Workspaces().Open(ports.Opening{Dir: others[0].dir})
+	next.Emit(ports.Notice{Text: farewell})
+	w.Emit(ports.Show{Workspace: next.Dir()})
+	w.Workspaces().Close(w.Dir())
+	t.update(next, func() { t.tabs = others })
+}
