@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/wire"
 
+	"mirror/adapters/fake"
 	"mirror/application/agent"
 	"mirror/application/compactor"
 	"mirror/ports"
@@ -17,12 +18,12 @@ import (
 // application is the same for real and fake adapters.
 var application = wire.NewSet(
 	agent.New, wire.Struct(new(agent.Parts), "*"), wire.FieldsOf(new(ports.Launch), "Paths"),
-	bundled, newCoreExtensions, inferenceSet, toolSet, habitSet,
+	bundled, newCoreExtensions, inferenceSet, toolSet, habitSet, workspaceSet,
 )
 
 // bundled orders the extensions, and so the system prompt, the tools and the commands.
-func bundled(launch ports.Launch, core coreExtensions, inference inferenceExtensions, tools toolExtensions, habits habitExtensions) []ports.Extension {
-	return slices.Concat[[]ports.Extension](core, inference, []ports.Extension{compactor.New(launch)}, tools, habits)
+func bundled(launch ports.Launch, core coreExtensions, inference inferenceExtensions, tools toolExtensions, habits habitExtensions, workspaces workspaceExtensions) []ports.Extension {
+	return slices.Concat[[]ports.Extension](core, inference, []ports.Extension{compactor.New(launch)}, tools, workspaces, habits)
 }
 
 // Fakes are the in-memory twins of all outbound ports.
@@ -31,9 +32,11 @@ type Fakes struct {
 	ProtocolFakes
 	ToolFakes
 	HabitFakes
+	Git *fake.Git
 }
 
 // NewFakes returns an empty world.
 func NewFakes() *Fakes {
-	return &Fakes{newCoreFakes(), newProtocolFakes(), newToolFakes(), newHabitFakes()}
+	tools := newToolFakes()
+	return &Fakes{newCoreFakes(), newProtocolFakes(), tools, newHabitFakes(), fake.NewGit(tools.Files)}
 }

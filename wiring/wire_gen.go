@@ -10,6 +10,7 @@ import (
 	"mirror/adapters/config"
 	"mirror/adapters/desktop"
 	"mirror/adapters/files"
+	"mirror/adapters/git"
 	"mirror/adapters/picture"
 	"mirror/adapters/provider"
 	"mirror/adapters/provider/codex"
@@ -25,6 +26,7 @@ import (
 	"mirror/application/overview"
 	"mirror/application/search"
 	"mirror/application/tools"
+	"mirror/application/worktrees"
 	"mirror/ports"
 	"os"
 )
@@ -61,11 +63,20 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Log:         log,
 	}
 	models := inference.New(launch, inferencePorts)
+	portsKeyVariables := keyVariables(models)
+	program := git.New(portsKeyVariables)
+	worktreesPorts := worktrees.Ports{
+		Git:           program,
+		Files:         disk,
+		Preferences:   habits,
+		Conversations: conversations,
+		Clock:         clock,
+	}
+	worktreesWorktrees := worktrees.New(launch, worktreesPorts)
 	wiringCoreExtensions := newCoreExtensions(launch, disk, clock)
 	contextUsage := accounting.NewContextUsage(models, clock)
 	speed := accounting.NewSpeed(clock)
 	wiringInferenceExtensions := newInferenceExtensions(models, contextUsage, speed)
-	portsKeyVariables := keyVariables(models)
 	bash, cleanup3 := shell.New(portsKeyVariables)
 	finder := search.New(disk, env, launch)
 	kit := &tools.Kit{
@@ -83,16 +94,19 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 	}
 	wiringToolExtensions := newToolExtensions(kit, bash, picker, project)
 	wiringHabitExtensions := newHabitExtensions(launch, env, disk, configFiles, desktopDesktop, scaler, models)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions)
+	wiringWorkspaceExtensions := newWorkspaceExtensions(worktreesWorktrees)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions, wiringWorkspaceExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: conversations,
 		Prompts:       habits,
+		Preferences:   habits,
 		Config:        configFiles,
 		Provider:      router,
 		Clock:         clock,
 		Log:           log,
 		Inference:     models,
+		Checkouts:     worktreesWorktrees,
 		Extensions:    v,
 	}
 	agentAgent, cleanup4 := agent.New(parts)
@@ -114,6 +128,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	coreFakes := fakes.CoreFakes
 	conversations := coreFakes.Conversations
 	prompts := coreFakes.Prompts
+	preferences := coreFakes.Preferences
 	fakeConfig := coreFakes.Config
 	protocolFakes := fakes.ProtocolFakes
 	fakeProvider := protocolFakes.Provider
@@ -124,7 +139,6 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	fakeDesktop := habitFakes.Desktop
 	toolFakes := fakes.ToolFakes
 	fakeFiles := toolFakes.Files
-	preferences := coreFakes.Preferences
 	env := fakeEnv(coreFakes)
 	inferencePorts := inference.Ports{
 		Provider:    fakeProvider,
@@ -138,6 +152,15 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Log:         log,
 	}
 	models := inference.New(launch, inferencePorts)
+	fakeGit := fakes.Git
+	worktreesPorts := worktrees.Ports{
+		Git:           fakeGit,
+		Files:         fakeFiles,
+		Preferences:   preferences,
+		Conversations: conversations,
+		Clock:         clock,
+	}
+	worktreesWorktrees := worktrees.New(launch, worktreesPorts)
 	wiringCoreExtensions := newCoreExtensions(launch, fakeFiles, clock)
 	contextUsage := accounting.NewContextUsage(models, clock)
 	speed := accounting.NewSpeed(clock)
@@ -160,16 +183,19 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	}
 	wiringToolExtensions := newToolExtensions(kit, fakeShell, picker, project)
 	wiringHabitExtensions := newHabitExtensions(launch, env, fakeFiles, fakeConfig, fakeDesktop, pictures, models)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions)
+	wiringWorkspaceExtensions := newWorkspaceExtensions(worktreesWorktrees)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions, wiringWorkspaceExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: conversations,
 		Prompts:       prompts,
+		Preferences:   preferences,
 		Config:        fakeConfig,
 		Provider:      fakeProvider,
 		Clock:         clock,
 		Log:           log,
 		Inference:     models,
+		Checkouts:     worktreesWorktrees,
 		Extensions:    v,
 	}
 	agentAgent, cleanup := agent.New(parts)

@@ -91,15 +91,5 @@ func chooseMode(ctx context.Context, w ports.Workspace, name string) error {
 	if !w.Interactive() {
 		return nil
 	}
-	return rememberMode(ctx, w)
-}
-
-// rememberMode saves the mode as it is once the file is locked, so that of two
-// quick changes the later one stays.
-func rememberMode(ctx context.Context, w ports.Workspace) error {
-	err := w.Save(ctx, setting.User, func(values setting.Values) { values[modeField.Key] = string(w.Status().Mode) })
-	if err != nil {
-		return fmt.Errorf("the mode lasts until you quit, but was not saved: %w", err)
-	}
-	return nil
+	return w.SaveMode(ctx)
 }
