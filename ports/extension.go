@@ -25,8 +25,9 @@ type Extension struct {
 	Keys       []KeyBinding
 	Completers []Completer
 	Settings   []setting.Field
-	// Tools and Sections are read before each turn.
-	Tools    func(Workspace) []Tool
+	// Tools is read before each request, so it answers from memory.
+	Tools func(Workspace) []Tool
+	// Sections is read before each turn, and before Tools.
 	Sections func(context.Context, Workspace) ([]conversation.Section, error)
 	// Readable lists folders outside the workspace that tools may read unasked, with symlinks resolved.
 	Readable func(Workspace) []string
@@ -86,6 +87,13 @@ type Command struct {
 	Run   func(ctx context.Context, w Workspace, args string) error
 }
 
+// Palette holds the commands that come and go while mirror runs.
+type Palette interface {
+	// SetCommands replaces those that an extension has beside its Commands. One
+	// whose name is taken is left out. They last while the extension is on.
+	SetCommands(extension string, commands []Command)
+}
+
 // KeyBinding makes a key, such as "ctrl+p" or "alt+t", run a command.
 type KeyBinding struct {
 	Key           string
@@ -107,6 +115,15 @@ type Tool struct {
 	conversation.ToolSpec
 	// Concurrent lets it overlap with other such calls. It must change nothing.
 	Concurrent bool
+	// Rare keeps it out of requests until the model loads it. Until then the model
+	// knows only its name and the first sentence of its description.
+	Rare bool
+	// Source names the server or program that it comes from, if it may come, go or
+	// change by itself. Such tools are offered only in a conversation's first request
+	// and while they are few; the model loads the rest. Once offered they stay so.
+	// An extension that expects some offers a Rare tool meanwhile, so that the means
+	// to load them is there from the start.
+	Source string
 	// Prepare checks the arguments. It runs before approval, so it changes nothing,
 	// and its error, which goes to the model, reveals nothing that needs approval.
 	Prepare func(ctx context.Context, w Workspace, arguments string) (Plan, error)
@@ -128,4 +145,6 @@ type Output struct {
 	Images []conversation.Image
 	Diff   string
 	Files  []conversation.FileStamp
+	// Load names the tools to offer from the next request on.
+	Load []string
 }

@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"sync"
 
@@ -43,7 +42,7 @@ func (j *job) settle(outcome conversation.Outcome, text string) {
 func (t *turn) runCalls(ctx context.Context, reply *conversation.Message) error {
 	for calls := reply.Calls; len(calls) > 0; {
 		size := 1
-		for size < min(len(calls), maxOverlap) && t.tool(calls[0].Name).Concurrent && t.tool(calls[size].Name).Concurrent {
+		for size < min(len(calls), maxOverlap) && t.tools.Tool(calls[0].Name).Concurrent && t.tools.Tool(calls[size].Name).Concurrent {
 			size++
 		}
 		jobs := make([]*job, size)
@@ -57,14 +56,6 @@ func (t *turn) runCalls(ctx context.Context, reply *conversation.Message) error 
 		calls = calls[size:]
 	}
 	return nil
-}
-
-// tool returns the zero Tool for an unknown name.
-func (t *turn) tool(name string) ports.Tool {
-	if at := slices.IndexFunc(t.tools, func(tool ports.Tool) bool { return tool.Name == name }); at >= 0 {
-		return t.tools[at]
-	}
-	return ports.Tool{}
 }
 
 // runJobs records that the approved jobs start, runs them and stores all results.
@@ -135,6 +126,7 @@ func (t *turn) runJob(ctx context.Context, j *job) {
 		j.settle(conversation.Succeeded, output.Text)
 	}
 	j.result.Images, j.result.Result.Diff, j.result.Result.Files = output.Images, storable(output.Diff), output.Files
+	j.result.Result.Load = output.Load
 	for _, extension := range t.w.enabled() {
 		if extension.AfterRun != nil {
 			t.w.report(t.w.guard(func() error { extension.AfterRun(ctx, t.w, j.plan, j.result); return nil }))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"mirror/application/toolbox"
 	"mirror/domain/approval"
 	"mirror/domain/conversation"
 	"mirror/ports"
@@ -15,7 +16,7 @@ const notRunText = "Not run: the user interrupted the turn."
 
 // gate validates, previews and approves a call. One that may not run gets its result here.
 func (t *turn) gate(ctx context.Context, j *job, stop conversation.Stop, last bool) {
-	tool := t.tool(j.Name)
+	tool := t.tools.Tool(j.Name)
 	switch {
 	case ctx.Err() != nil:
 		j.settle(conversation.NotRun, notRunText)
@@ -24,11 +25,7 @@ func (t *turn) gate(ctx context.Context, j *job, stop conversation.Stop, last bo
 	case stop == conversation.StopLength && last:
 		j.settle(conversation.NotRun, "Not run: the call was cut off at the output limit. Do it in smaller pieces.")
 	case tool.Prepare == nil:
-		names := make([]string, len(t.tools))
-		for i, tool := range t.tools {
-			names[i] = tool.Name
-		}
-		j.settle(conversation.Failed, fmt.Sprintf("There is no tool %q. The tools are: %s.", j.Name, strings.Join(names, ", ")))
+		j.settle(conversation.Failed, toolbox.Missing(t.w.History().Setup(), j.Name))
 	default:
 		err := t.w.guard(func() (err error) {
 			j.plan, err = tool.Prepare(ctx, t.w, j.Arguments)

@@ -17,23 +17,65 @@ type registry struct {
 	off        []string
 	commands   []ports.Command
 	completers map[string]ports.Completer
+	// added are the commands that each extension has set while running.
+	added map[string][]ports.Command
 	// started holds the means to end each running Start hook.
 	started map[string]context.CancelFunc
 }
 
 func (r *registry) enable(all []ports.Extension, values setting.Values) {
-	r.extensions, r.off, r.commands, r.completers = nil, nil, nil, map[string]ports.Completer{}
+	r.extensions, r.off, r.completers = nil, nil, map[string]ports.Completer{}
 	for _, extension := range all {
 		if !switchedOn(extension, values) {
 			r.off = append(r.off, extension.Name)
+			delete(r.added, extension.Name)
 			continue
 		}
 		r.extensions = append(r.extensions, extension)
-		r.commands = append(r.commands, extension.Commands...)
 		for _, completer := range extension.Completers {
 			r.completers[completer.Name] = completer
 		}
 	}
+	r.listCommands()
+}
+
+func (r *registry) listCommands() {
+	r.commands = nil
+	for _, extension := range r.extensions {
+		r.commands = append(r.commands, extension.Commands...)
+	}
+	if len(r.added) == 0 {
+		return
+	}
+	taken := map[string]bool{}
+	for _, command := range r.commands {
+		for _, name := range append([]string{command.Name}, command.Aliases...) {
+			taken[name] = true
+		}
+	}
+	for _, extension := range r.extensions {
+		for _, command := range r.added[extension.Name] {
+			if name := strings.ToLower(command.Name); !taken[name] {
+				taken[name], r.commands = true, append(r.commands, command)
+			}
+		}
+	}
+}
+
+// SetCommands implements ports.Palette.
+func (w *Workspace) SetCommands(extension string, commands []ports.Command) {
+	w.change(func() {
+		r := &w.registry
+		if r.disabled(extension) || len(commands)+len(r.added[extension]) == 0 {
+			return
+		}
+		if r.added == nil {
+			r.added = map[string][]ports.Command{}
+		}
+		r.added[extension] = commands
+		r.listCommands()
+		w.publish(r.describe())
+	})
 }
 
 // switchedOn reads an entry of the "extensions" setting: a boolean, or an object

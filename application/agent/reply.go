@@ -51,7 +51,11 @@ func (t *turn) prepareRequest(ctx context.Context) error {
 			}
 		}
 	}
-	return w.Append(ctx, w.History().Update(t.setup)...)
+	entries, err := t.update(ctx)
+	if err != nil {
+		return err
+	}
+	return w.Append(ctx, entries...)
 }
 
 // recover returns nil if an extension has mended the cause of the failure.

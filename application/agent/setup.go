@@ -1,28 +1,28 @@
 package agent
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
-	"slices"
 	"strings"
 
+	"mirror/application/toolbox"
 	"mirror/domain/approval"
 	"mirror/domain/conversation"
 	"mirror/domain/setting"
-	"mirror/ports"
 )
 
 // Setup implements ports.Transcript.
 func (w *Workspace) Setup(ctx context.Context) (*conversation.Setup, error) {
-	return w.setup(ctx, w.tools())
+	sections, err := w.sections(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return w.toolbox().Setup(conversation.History{}, sections)
 }
 
-// setup is in the form that comes back from the store, so that a resumed
-// conversation finds it unchanged.
-func (w *Workspace) setup(ctx context.Context, tools []ports.Tool) (*conversation.Setup, error) {
-	setup := &conversation.Setup{}
+// sections are in the form that comes back from the store, so that a resumed
+// conversation finds them unchanged.
+func (w *Workspace) sections(ctx context.Context) ([]conversation.Section, error) {
+	all := []conversation.Section{}
 	for _, extension := range w.enabled() {
 		if extension.Sections == nil {
 			continue
@@ -33,35 +33,41 @@ func (w *Workspace) setup(ctx context.Context, tools []ports.Tool) (*conversatio
 		}
 		for _, section := range sections {
 			if section.Name, section.Text = storable(section.Name), storable(strings.TrimSpace(section.Text)); section.Text != "" {
-				setup.Sections = append(setup.Sections, section)
+				all = append(all, section)
 			}
 		}
 	}
-	for _, tool := range tools {
-		var schema bytes.Buffer
-		if err := json.Compact(&schema, tool.Parameters); err != nil {
-			return nil, fmt.Errorf("the parameters of tool %s are not JSON: %w", tool.Name, err)
-		}
-		setup.Tools = append(setup.Tools, conversation.ToolSpec{Name: tool.Name, Description: storable(tool.Description), Parameters: schema.Bytes()})
-	}
-	return setup, nil
+	return all, nil
 }
 
 // storable returns text as it will be after a trip through JSON.
 func storable(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
-// tools returns those that the model may call.
-func (w *Workspace) tools() []ports.Tool {
-	var tools []ports.Tool
+// toolbox holds the tools that the model may call now.
+func (w *Workspace) toolbox() *toolbox.Box {
+	box := toolbox.New(setting.Get[[]string](w.Settings(), disabledToolsField))
 	for _, extension := range w.enabled() {
 		if extension.Tools != nil {
-			tools = append(tools, extension.Tools(w)...)
+			box.Add(extension.Name, extension.Tools(w))
 		}
 	}
-	disabled := setting.Get[[]string](w.Settings(), disabledToolsField)
-	return slices.DeleteFunc(tools, func(tool ports.Tool) bool {
-		return slices.ContainsFunc(disabled, func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), tool.Name) })
-	})
+	return box
+}
+
+// update returns the entries that tell the model what has changed.
+func (t *turn) update(ctx context.Context) (entries []conversation.Entry, err error) {
+	if t.sections == nil {
+		if t.sections, err = t.w.sections(ctx); err != nil {
+			return nil, err
+		}
+	}
+	t.tools = t.w.toolbox()
+	history := t.w.History()
+	setup, err := t.tools.Setup(history, t.sections)
+	if err != nil {
+		return nil, err
+	}
+	return history.Update(setup), nil
 }
 
 // Policy implements ports.Controls.

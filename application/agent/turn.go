@@ -6,22 +6,24 @@ import (
 	"fmt"
 	"strings"
 
+	"mirror/application/toolbox"
 	"mirror/domain/conversation"
 	"mirror/ports"
 )
 
 // turn is the work on one prompt and its steering.
 type turn struct {
-	w     *Workspace
-	tools []ports.Tool
-	setup *conversation.Setup
+	w        *Workspace
+	sections []conversation.Section
+	// tools are those of the last request.
+	tools *toolbox.Box
 	// refused describes the calls that needed an approval which nobody could give.
 	refused []string
 }
 
 func (w *Workspace) runTurn(ctx context.Context, prompts []ports.Submit) {
 	w.Emit(ports.TurnStarted{})
-	t := &turn{w: w, tools: w.tools()}
+	t := &turn{w: w}
 	err := t.run(ctx, prompts)
 	if err == nil && len(t.refused) > 0 {
 		err = fmt.Errorf("refused for want of approval: %s. To let such calls run, pass --approval-mode auto", strings.Join(t.refused, "; "))
@@ -91,13 +93,10 @@ func (t *turn) admit(ctx context.Context, prompts []ports.Submit) error {
 // promptEntries returns the prompts, after whatever the model must learn first.
 func (t *turn) promptEntries(ctx context.Context, prompts []ports.Submit) (entries []conversation.Entry, err error) {
 	w := t.w
-	if t.setup == nil {
-		if t.setup, err = w.setup(ctx, t.tools); err != nil {
-			return nil, err
-		}
+	if entries, err = t.update(ctx); err != nil {
+		return nil, err
 	}
-	history := w.History()
-	entries = append(history.Unanswered(), history.Update(t.setup)...)
+	entries = append(w.History().Unanswered(), entries...)
 	for _, prompt := range prompts {
 		message := &conversation.Message{Role: conversation.User, Text: storable(prompt.Text), Images: prompt.Images}
 		for _, extension := range w.enabled() {

@@ -36,6 +36,8 @@ type Result struct {
 	// Diff is a unified diff of what the call changed, for people.
 	Diff  string      `json:"diff,omitempty"`
 	Files []FileStamp `json:"files,omitempty"`
+	// Load names the tools that the call asked to have offered.
+	Load []string `json:"load,omitempty"`
 }
 
 // FileStamp records the content of a file as the model last knew it.

@@ -16,6 +16,7 @@ type History struct {
 	setup    *Setup
 	stale    bool // a compaction may have hidden the notes that updated setup
 	facts    []Section
+	loading  []string
 	open     []openCall
 	tokens   int
 }
@@ -35,7 +36,7 @@ func (h *History) Add(entries ...Entry) {
 			h.learn(entry.Facts)
 		case entry.Setup != nil:
 			h.tokens += entry.Setup.Tokens() - h.setup.Tokens()
-			h.setup, h.stale, h.facts = entry.Setup, false, nil
+			h.setup, h.stale, h.facts, h.loading = entry.Setup, false, nil, nil
 			h.learn(entry.Setup.Sections)
 		case entry.Compaction != nil:
 			h.compact(entry.Compaction)
@@ -47,6 +48,7 @@ func (h *History) Add(entries ...Entry) {
 
 func (h *History) addMessage(id int64, m *Message) {
 	if m.Result != nil {
+		h.loading = append(slices.Clip(h.loading), m.Result.Load...)
 		at := h.openIndex(m.Result.CallID)
 		if at >= 0 {
 			h.open = slices.Delete(slices.Clone(h.open), at, at+1)
@@ -118,6 +120,9 @@ func (h History) Source(i int) int64 { return h.sources[i] }
 
 // Setup returns the system prompt and tools in force, or nil before the first prompt.
 func (h History) Setup() *Setup { return h.setup }
+
+// Loading names the tools that calls have asked for since the last setup.
+func (h History) Loading() []string { return h.loading }
 
 // Tokens estimates the size of the next request: the last reported usage, and
 // an estimate of what came since.

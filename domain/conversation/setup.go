@@ -15,6 +15,11 @@ type ToolSpec struct {
 	Parameters json.RawMessage `json:"parameters"`
 }
 
+// Equal reports whether the two read the same to a model.
+func (t ToolSpec) Equal(other ToolSpec) bool {
+	return t.Name == other.Name && t.Description == other.Description && bytes.Equal(t.Parameters, other.Parameters)
+}
+
 // Section is a named part of the system prompt.
 type Section struct {
 	Name string `json:"name"`
@@ -29,6 +34,8 @@ type Section struct {
 type Setup struct {
 	Sections []Section  `json:"sections"`
 	Tools    []ToolSpec `json:"tools,omitempty"`
+	// Keepers names the extension behind each tool that stays even while its source is away.
+	Keepers map[string]string `json:"keepers,omitempty"`
 }
 
 // System is the whole system prompt.
@@ -45,10 +52,7 @@ func (s *Setup) sameSettings(other *Setup) bool {
 	fixed := func(setup *Setup) []Section {
 		return slices.DeleteFunc(slices.Clone(setup.Sections), func(s Section) bool { return s.Fact })
 	}
-	sameTool := func(a, b ToolSpec) bool {
-		return a.Name == b.Name && a.Description == b.Description && bytes.Equal(a.Parameters, b.Parameters)
-	}
-	return slices.Equal(fixed(s), fixed(other)) && slices.EqualFunc(s.Tools, other.Tools, sameTool)
+	return slices.Equal(fixed(s), fixed(other)) && slices.EqualFunc(s.Tools, other.Tools, ToolSpec.Equal)
 }
 
 // Update returns the entries that bring the model up to date with want: none,
