@@ -135,5 +135,8 @@ func matchCommands(commands []ports.CommandInfo, query string) []ports.Choice {
 			ranks[rank] = append(ranks[rank], ports.Choice{Value: command.Name, Label: "/" + command.Name, Detail: command.Summary})
 		}
 	}
+	for _, rank := range ranks {
+		slices.SortFunc(rank, func(a, b ports.Choice) int { return strings.Compare(a.Value, b.Value) })
+	}
 	return slices.Concat(ranks...)
 }

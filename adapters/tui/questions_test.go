@@ -71,7 +71,7 @@ func TestTextTypedAheadNeverLandsInASecret(t *testing.T) {
 	r.keys("Y\r")
 	r.emit(ports.Settled{Question: 1}, ports.Question{ID: 2, Kind: ports.Secret, Title: "Key"})
 	r.keys("sk-1")
-	r.wantScreenEnd("│ Key", "│", "│ ❯ ****", "│", "│ Enter confirm · Esc cancel", "", "❯ fix it", "", "  manual · beam · high")
+	r.wantScreenEnd("│ Key", "│", "│ ❯ ****", "│", "│ Enter answer · Esc cancel", "", "❯ fix it", "", "  manual · beam · high")
 	r.keys("\r")
 	r.wantSent(ports.Answer{Question: 1, Value: ports.Yes}, ports.Answer{Question: 2, Value: "sk-1"})
 }
@@ -118,7 +118,7 @@ func TestAPickerShowsGroupsTabsAndAPreviewAndAnswersItsOwnKeys(t *testing.T) {
 	r.keys("FILES", down, "\r")
 	question.Choices[2].Checked = true
 	r.emit(question)
-	r.wantScreenEnd("│ Tools", "│ [Global]  Project", "│ ❯ FILES", "│ Files", "│   [ ] read   Reads", "│ › [x] write  Writes",
+	r.wantScreenEnd("│ Tools", "│ [Global]  Project", "│", "│ Search: FILES", "│ Files", "│   [ ] read   Reads", "│ › [x] write  Writes",
 		"│", "│ Replaces a file", "│", "│ Enter toggle · Tab next tab · Ctrl+S save · Esc close", "", "  manual · beam · high")
 	r.keys("\t", "\x13")
 	answer := func(key string) ports.Answer {

@@ -109,7 +109,7 @@ func (d *Dialog) View(space Space, armed bool) View {
 	th := space.Theme
 	const gutter = 2
 	space.Width = max(space.Width-gutter-1, 4)
-	footer := rows.Wrap(d.hints(th), space.Width, "", "")
+	footer := d.hints(space)
 	if !armed {
 		// It keeps its height, so that nothing moves when it arms.
 		clear(footer)
@@ -140,18 +140,27 @@ func (d *Dialog) View(space Space, armed bool) View {
 // roomy is the height from which a widget can spare blank rows.
 const roomy = 8
 
-func (d *Dialog) hints(th theme.Theme) string {
+// hints packs the keys into rows, and never splits one.
+func (d *Dialog) hints(space Space) (packed []string) {
 	hints := d.widget.hints()
 	last := len(hints) - 1
 	if len(d.question.Tabs) > 0 {
 		hints = slices.Insert(hints, last, ports.KeyHint{Key: ports.KeyTab, Label: "next tab"})
 		last++
 	}
-	var parts []string
-	for _, hint := range slices.Insert(hints, last, d.question.Keys...) {
-		parts = append(parts, plaintext.Line(keymap.Sequence{hint.Key}.String()+" "+hint.Label))
+	dot := " " + space.Theme.Dot + " "
+	for i, hint := range slices.Insert(hints, last, d.question.Keys...) {
+		text := clip(keymap.Sequence{hint.Key}.String()+" "+hint.Label, space.Width, space)
+		if row := len(packed) - 1; i > 0 && rows.Width(packed[row]+dot+text) <= space.Width {
+			packed[row] += dot + text
+		} else {
+			packed = append(packed, text)
+		}
 	}
-	return th.Muted.Render(strings.Join(parts, " "+th.Dot+" "))
+	for i, row := range packed {
+		packed[i] = space.Theme.Muted.Render(row)
+	}
+	return packed
 }
 
 func title(text string, space Space) []string {

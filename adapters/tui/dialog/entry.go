@@ -95,5 +95,5 @@ func (e *entry) confirmation(space Space) View {
 }
 
 func (e *entry) hints() []ports.KeyHint {
-	return []ports.KeyHint{{Key: "enter", Label: "confirm"}, {Key: "esc", Label: "cancel"}}
+	return []ports.KeyHint{{Key: "enter", Label: "answer"}, {Key: "esc", Label: "cancel"}}
 }

@@ -110,7 +110,10 @@ func (p *picker) view(space Space) View {
 		return view
 	}
 	view.Rows = append(view.Rows, p.detail.view(space, room()-min(len(p.question.Choices)+2, listHeight, room()*2/3+1))...)
-	p.search.addTo(&view, prompt(space), "Type to search", space, 1)
+	if len(view.Rows) > 1 && room() > roomy {
+		view.Rows = append(view.Rows, "")
+	}
+	p.search.addTo(&view, space.Theme.Muted.Render("Search:")+" ", "", space, 1)
 
 	current, chosen := p.list.Current()
 	if !chosen {

@@ -75,7 +75,7 @@ func (p *Painter) Paint(frame Frame) string {
 	if frame.Cursor != nil {
 		p.move(frame.Cursor.Row, frame.Cursor.Column)
 	} else if changed > 0 {
-		p.move(max(0, len(p.rows)-1), 0)
+		p.move(0, 0) // a terminal that shrinks drops the rows below the cursor, and keeps those above
 	}
 	if hide := frame.Cursor == nil && len(frame.Live) > 0; hide != p.hidden {
 		p.hidden = hide
