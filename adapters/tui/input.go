@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"mirror/adapters/tui/composer"
 	"mirror/adapters/tui/terminal"
@@ -91,9 +92,26 @@ func (m *model) actOnDraft(action keymap.Action) {
 	case keymap.SearchHistory:
 		w.search()
 	case keymap.Interrupt:
-		w.send(ports.Interrupt{})
+		w.escape(m.now())
 	default:
 	}
+}
+
+// escape interrupts. Pressed twice in quick succession at rest, it opens rewind.
+func (w *workspace) escape(now time.Time) {
+	const doublePress = 600 * time.Millisecond
+	_, rewinds := w.command("rewind")
+	previous := w.escapedAt
+	w.escapedAt = time.Time{}
+	idle := !w.status.Busy && w.questions.shown() == nil
+	if idle && rewinds && now.Sub(previous) < doublePress {
+		w.invoke("rewind", "")
+		return
+	}
+	if idle {
+		w.escapedAt = now
+	}
+	w.send(ports.Interrupt{})
 }
 
 func (w *workspace) press(key terminal.Key) {

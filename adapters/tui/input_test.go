@@ -2,6 +2,7 @@ package tui
 
 import (
 	"testing"
+	"time"
 
 	"mirror/adapters/tui/terminal"
 	"mirror/ports"
@@ -84,4 +85,15 @@ func TestKeysAndPastedImagePathsBecomeRequests(t *testing.T) {
 	r.update(terminal.Input{terminal.Paste("'/a b/c.PNG' ")})
 	r.wantSent(ports.Invoke{Command: "permissions", Args: "toggle"}, ports.CancelQueued{}, ports.Invoke{Command: "paste"},
 		ports.Interrupt{}, ports.Invoke{Command: "attach", Args: "'/a b/c.PNG' "})
+}
+
+func TestEscapeTwiceAtRestOpensRewind(t *testing.T) {
+	r := newRig(t, 60, 20)
+	r.emit(ports.Registry{Commands: []ports.CommandInfo{{Name: "rewind"}}}, busyStatus())
+	r.keys(escape)
+	r.emit(readyStatus())
+	r.keys(escape)
+	r.pass(time.Second)
+	r.keys(escape, escape)
+	r.wantSent(ports.Interrupt{}, ports.Interrupt{}, ports.Interrupt{}, ports.Invoke{Command: "rewind"})
 }

@@ -31,6 +31,8 @@ type workspace struct {
 	questions questions
 	menu      menu
 	history   history
+	// escapedAt is when Escape was last pressed at rest.
+	escapedAt time.Time
 	// seq numbers the requests for suggestions.
 	seq int
 }

@@ -6,6 +6,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -58,6 +59,7 @@ type sandbox struct {
 
 func newSandbox(t *testing.T) *sandbox {
 	t.Helper()
+	dependOnSources()
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
@@ -70,6 +72,14 @@ func newSandbox(t *testing.T) *sandbox {
 	}
 	s.configure(map[string]any{"trusted_directories": []string{s.dir}, "usage_warning_acknowledged": true})
 	return s
+}
+
+// dependOnSources lists the binary's folders, so that go test does not reuse a
+// result from before a change to them.
+func dependOnSources() {
+	for _, dir := range []string{"cmd", "domain", "ports", "application", "adapters", "wiring"} {
+		_ = filepath.WalkDir(filepath.Join("..", "..", dir), func(string, fs.DirEntry, error) error { return nil })
+	}
 }
 
 // configure replaces the user's settings.
