@@ -21,7 +21,9 @@ type Provider interface {
 type Model interface {
 	// Stream makes one attempt, calls delta as text arrives, and returns the whole
 	// reply with its Origin set and its call IDs unique in the conversation. It
-	// fails with ctx's error or a *model.Failure; a cut stream is a failure.
+	// fails with ctx's error or a *model.Failure; a cut stream is a failure, and an
+	// empty reply is not. An option that the server refuses, such as the effort, is
+	// given up within the attempt.
 	Stream(ctx context.Context, request ModelRequest, delta func(Delta)) (*conversation.Message, error)
 }
 

@@ -87,8 +87,22 @@ func TestAConcessionThatDoesNotHelpIsTakenBack(t *testing.T) {
 	k := newTalk(t, "openai-chat-completions")
 	k.request.Effort = model.EffortHigh
 	k.fail(model.Refused, badRequest("I think not"), badRequest("I think not"))
+	k.fail(model.Transient, modelserver.Reply{Status: http.StatusInternalServerError, Body: "error parsing tool call: raw='thinking of support'"})
 	k.step(thoughtfulCall())
 	wireEqual(t, k.sent().Effort, "high")
+}
+
+func TestACustomEndpointGetsTheHistoryInTheFormThatItDemands(t *testing.T) {
+	k := newTalk(t, "openai-chat-completions")
+	k.request.Model.ID = "Beam"
+	k.say("One")
+	k.say("Two")
+	k.step(modelserver.Reply{Status: http.StatusInternalServerError, Body: "Jinja Exception: roles must alternate"}, modelserver.Reply{Text: "Hi."})
+	k.say("Three")
+	k.step(modelserver.Reply{Text: "Done."})
+	wireEqual(t, k.sent().Messages, []modelserver.Message{
+		{Role: conversation.User, Text: "One\n\nTwo"}, {Role: conversation.Assistant, Text: "Hi.", Reasoning: " "}, {Role: conversation.User, Text: "Three"},
+	})
 }
 
 func TestChatRepliesAreReadHoweverTheyAreSent(t *testing.T) {

@@ -3,6 +3,7 @@ package contract_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -131,7 +132,7 @@ func TestKeepAlivesDoNotPutOffTheDeadline(t *testing.T) {
 	for _, name := range protocolServices() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			limits := link.Limits{First: time.Hour, Slow: time.Hour, Idle: 50 * time.Millisecond}
+			limits := link.Limits{First: time.Hour, Slow: time.Hour, Idle: 50 * time.Millisecond, Pause: 50 * time.Millisecond}
 			if strings.HasSuffix(name, "non-streaming") {
 				limits.Slow = limits.Idle
 			}
@@ -160,6 +161,7 @@ func TestAnOversizedEventOrReplyIsRefused(t *testing.T) {
 	k := newTalk(t, "vllm")
 	wireContains(t, k.fail(model.Refused, rawEvents(event(10))).Cause, "8 MB")
 	wireContains(t, k.fail(model.Refused, rawEvents(event(6), event(6), event(6), "[DONE]")).Cause, "16 MB")
+	k.fail(model.Refused, rawEvents(slices.Repeat([]string{`{"choices":[{"delta":{"tool_calls":[{"function":{"name":"ls","arguments":"{}"}}]}}]}`}, 5000)...))
 }
 
 func TestOllamaIsToldItsWindowAndCaughtCuttingThePrompt(t *testing.T) {

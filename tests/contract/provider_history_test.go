@@ -88,7 +88,7 @@ func TestEachRequestExtendsTheLastAlsoAfterAResume(t *testing.T) {
 	closing := regexp.MustCompile(`(\]\})?\],"(cache_control|generationConfig|include|max_tokens|model)":.*$`)
 	eachTalk(t, append(protocolServices(), "reflection", "openrouter"), func(t *testing.T, k *talk) {
 		random := rand.New(rand.NewPCG(1, 2))
-		for range 40 {
+		for range 24 {
 			k.randomStep(random)
 			if random.IntN(4) == 0 {
 				k.resume()

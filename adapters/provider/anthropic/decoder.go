@@ -72,7 +72,7 @@ func (d *decoder) Event(data []byte) (last bool, err error) {
 	case "message_start":
 		d.usage = e.Message.Usage
 	case "content_block_start":
-		d.reply.Progress(len(e.Block.Data) + len(e.Block.Input) + len(e.Block.Name))
+		d.reply.Progress(link.PartSize + len(e.Block.Data) + len(e.Block.Input) + len(e.Block.Name))
 		d.blocks = append(d.blocks, &openBlock{index: e.Index, start: e.Block})
 		d.extend(e.Index, e.Block)
 	case "content_block_delta":

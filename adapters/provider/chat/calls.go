@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"mirror/adapters/provider/link"
 )
 
 // fragment is a piece of a call. Servers leave out, repeat or reuse any of its members.
@@ -63,7 +65,7 @@ func (c *calls) add(f fragment) (size int) {
 		if f.ID == "" && f.Function.Name == "" && arguments == "" {
 			return 0
 		}
-		call, size = &pendingCall{index: f.Index}, len(f.ID)+len(f.Function.Name)
+		call, size = &pendingCall{index: f.Index}, link.PartSize+len(f.ID)+len(f.Function.Name)
 		c.pending = append(c.pending, call)
 	}
 	call.id, call.name = cmp.Or(call.id, f.ID), cmp.Or(call.name, f.Function.Name)

@@ -87,8 +87,12 @@ func (Protocol) Encode(turn *link.Turn, messages []conversation.Message) []any {
 	if messages[0].Role == conversation.Assistant {
 		return []any{encodeReply(turn, messages[0])}
 	}
+	messages = link.LiftImages(messages)
+	if turn.Objected("alternate") {
+		messages = joinPrompts(messages)
+	}
 	var items []any
-	for _, m := range link.LiftImages(messages) {
+	for _, m := range messages {
 		item := message{Role: string(m.Role), Content: m.Text}
 		if m.Result != nil {
 			item.CallID = m.Result.CallID
@@ -103,6 +107,18 @@ func (Protocol) Encode(turn *link.Turn, messages []conversation.Message) []any {
 		items = append(items, item)
 	}
 	return items
+}
+
+// joinPrompts is for chat templates that want the roles to alternate.
+func joinPrompts(messages []conversation.Message) (joined []conversation.Message) {
+	for _, m := range messages {
+		if n := len(joined) - 1; n >= 0 && joined[n].Role == conversation.User {
+			joined[n].Text, joined[n].Images = joined[n].Text+"\n\n"+m.Text, append(joined[n].Images, m.Images...)
+		} else {
+			joined = append(joined, m)
+		}
+	}
+	return joined
 }
 
 func encodeReply(turn *link.Turn, m conversation.Message) message {
@@ -133,12 +149,13 @@ func encodeReply(turn *link.Turn, m conversation.Message) message {
 func (Protocol) Post(turn *link.Turn) link.Post {
 	service := turn.Endpoint.Service
 	post := link.Post{
-		Path: "chat/completions", Whole: service.Protocol == model.ChatNonStreaming,
-		Negotiable: []string{"max_completion_tokens", "thought_signature", reasoningContent, reasoningDetails, reasoningPlain},
+		Path: "chat/completions", Pace: link.AtOnce,
+		Negotiable: []string{"max_completion_tokens", "thought_signature", "alternate", reasoningContent, reasoningDetails, reasoningPlain},
 	}
 	post.Options = effortOptions(service.Dialect.Effort, turn.Effort)
-	post.Options["model"], post.Options["stream"] = turn.Model.ID, !post.Whole
-	if !post.Whole {
+	post.Options["model"], post.Options["stream"] = turn.Model.ID, false
+	if service.Protocol != model.ChatNonStreaming {
+		post.Options["stream"], post.Pace = true, link.Steady
 		turn.Offer(&post, "stream_options", link.Object{"include_usage": true})
 	}
 	if marksCache(turn) {

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -10,6 +11,8 @@ import (
 	"mirror/domain/model"
 	"mirror/ports"
 )
+
+const mostPatience = 8
 
 // Client implements ports.Model for any Protocol.
 type Client struct {
@@ -63,7 +66,7 @@ func (c *Client) attempt(ctx context.Context, turn *Turn, offer terms, post Post
 	if err != nil {
 		return err
 	}
-	first, idle := c.conn.transport.limits.of(c.conn.Endpoint, post.Whole)
+	first, idle := c.conn.transport.limits.of(c.conn.Endpoint, post.Pace)
 	watch := newWatchdog(ctx, first*c.patience, idle*c.patience)
 	defer watch.stop()
 	reply.alive = watch.feed
@@ -74,20 +77,22 @@ func (c *Client) attempt(ctx context.Context, turn *Turn, offer terms, post Post
 		}
 		return decoder.Event(data)
 	})
-	if _, stalled := errors.AsType[stall](err); stalled {
-		c.patience = min(2*c.patience, 8)
-	}
-	if err != nil && !errors.Is(err, errCut) {
+	_, stalled := errors.AsType[stall](err)
+	if err != nil && !stalled && !errors.Is(err, errCut) {
 		return err
 	}
 	if whole, fault := decoder.End(); fault != nil || whole {
 		return fault
 	}
-	return errCut
+	if stalled {
+		c.patience = min(2*c.patience, mostPatience)
+	}
+	return cmp.Or[error](err, errCut)
 }
 
 func (c *Client) concedeImages(complaint *Complaint, turn *Turn) (notice string) {
-	if !c.transcript.album.sent || complaint.overflows() || !complaint.says("image", "multimodal", "multi-modal", "vision", "must be a string") {
+	about := complaint.says("image", "multimodal", "multi-modal", "must be a string") || complaint.names("vision")
+	if !about || !c.transcript.album.sent || complaint.overflows() {
 		return ""
 	}
 	if c.terms.imageEdge == 0 && complaint.says("pixel", "dimension", "size", "large", "exceed", "resolution") {

@@ -98,12 +98,19 @@ func (c *Complaint) names(word string) bool {
 	return slices.Contains(strings.FieldsFunc(c.text, apart), strings.ToLower(word))
 }
 
-// negotiable reports whether a different request might be accepted. Local servers
-// answer 500 when their chat template rejects a value.
+// negotiable reports whether a different request might be accepted.
 func (c *Complaint) negotiable() bool {
-	statuses := []int{0, http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError}
-	imageless := c.status == http.StatusNotFound && c.says("image")
-	return (slices.Contains(statuses, c.status) || imageless) && !c.throttled() && !c.spent()
+	switch c.status {
+	case http.StatusBadRequest, http.StatusUnprocessableEntity:
+		return !c.throttled() && !c.spent() && !c.says("tool_use_failed")
+	case http.StatusNotFound:
+		return c.says("image") // OpenRouter has no route that takes one
+	case 0, http.StatusInternalServerError:
+		// Local servers answer so when a chat template rejects a value, but also when
+		// they cannot parse the model's words, which they then quote.
+		return c.says("support", "template", "jinja", "invalid_request") && !c.says("parsing", "failed to parse")
+	}
+	return false
 }
 
 func (c *Complaint) throttled() bool {

@@ -98,9 +98,20 @@ type Post struct {
 	// Marker is a member for the last block of the two newest user turns, whose
 	// items must end in a list of objects.
 	Marker string
-	// Whole says that nothing arrives until the reply is complete.
-	Whole bool
+	Pace   Pace
 }
+
+// Pace is how evenly a protocol's replies arrive.
+type Pace int
+
+// The paces.
+const (
+	// Pausing replies go silent while the model reasons or writes a long call.
+	Pausing Pace = iota
+	Steady
+	// AtOnce replies come only when they are complete.
+	AtOnce
+)
 
 // Decoder builds one Reply.
 type Decoder interface {

@@ -12,6 +12,10 @@ import (
 	"mirror/ports"
 )
 
+// PartSize is what each call or block counts toward the size of a reply, besides
+// its content. That bounds their number.
+const PartSize = 4 << 10
+
 // Reply is a model's answer as it arrives.
 type Reply struct {
 	Stop  conversation.Stop
@@ -56,6 +60,7 @@ func (r *Reply) Progress(size int) {
 
 // Call adds a whole call, and returns it with the ID that it will be known by.
 func (r *Reply) Call(id, name, arguments string) conversation.Call {
+	r.Progress(PartSize)
 	_, taken := r.transcript.calls[id]
 	if taken || id == "" || slices.ContainsFunc(r.calls, func(c conversation.Call) bool { return c.ID == id }) {
 		id = "call_" + rand.Text()

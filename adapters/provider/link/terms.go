@@ -24,6 +24,8 @@ type terms struct {
 	// outputCap is the highest output limit to send; noLimit sends none.
 	outputCap int
 	noLimit   bool
+	// needsReasoning is the dialect's NeedsReasoning, learnt from an error.
+	needsReasoning bool
 	// unsigned messages are sent without their Native, and imageless ones without images.
 	unsigned, imageless *marked
 	imageEdge           int
@@ -62,6 +64,9 @@ func (t terms) apply(request ports.ModelRequest, endpoint model.Endpoint) *Turn 
 	if t.noLimit {
 		request.MaxTokens = 0
 	}
+	if t.needsReasoning {
+		endpoint.Service.Dialect.NeedsReasoning, endpoint.Service.Dialect.BlankReasoning = true, " "
+	}
 	request.Model.TextOnly = request.Model.TextOnly || endpoint.Service.Dialect.TextOnly
 	return &Turn{ModelRequest: request, Endpoint: endpoint, objected: t.objected}
 }
@@ -73,6 +78,10 @@ func (t *terms) concede(c *Complaint, turn *Turn, post Post) bool {
 		// Some servers count the output limit against the window. Without one they
 		// allow what is left.
 		return !turn.Endpoint.Service.Dialect.NeedsLimit && t.concedeLimit(c, turn)
+	}
+	if c.names("reasoning_content") && c.says("missing", "required", "passed back") {
+		t.needsReasoning = !turn.Endpoint.Service.Dialect.NeedsReasoning
+		return t.needsReasoning
 	}
 	return t.concedeSignatures(c, turn) || t.concedeEffort(c, turn) || t.concedeWord(c, post) || t.concedeLimit(c, turn)
 }
@@ -87,7 +96,7 @@ func (t *terms) concedeSignatures(c *Complaint, turn *Turn) bool {
 }
 
 func (t *terms) concedeEffort(c *Complaint, turn *Turn) bool {
-	about := c.says("effort") || !c.says("messages", "reasoning_content", "enable_thinking") && c.says("reasoning", "think")
+	about := c.says("effort") || !c.says("messages", "reasoning_content", "enable_thinking") && (c.says("reasoning", "thinking") || c.names("think"))
 	if turn.Effort == "" || !about {
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"mirror/domain/conversation"
+	"mirror/domain/model"
 )
 
 // transcript keeps the encoded form of the last request, so that the next one
@@ -28,6 +29,7 @@ type transcript struct {
 type basis struct {
 	origin              conversation.Origin
 	setup               *conversation.Setup
+	dialect             model.Dialect
 	textOnly            bool
 	objections          int
 	imageEdge           int
@@ -47,7 +49,7 @@ type run struct {
 
 func (t *transcript) update(turn *Turn, offer terms) error {
 	next := basis{
-		turn.Endpoint.Origin(turn.Model.ID), turn.Setup, turn.Model.TextOnly,
+		turn.Endpoint.Origin(turn.Model.ID), turn.Setup, turn.Endpoint.Service.Dialect, turn.Model.TextOnly,
 		len(offer.objected), offer.imageEdge, offer.unsigned, offer.imageless,
 	}
 	if next != t.basis {

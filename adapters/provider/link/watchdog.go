@@ -12,8 +12,9 @@ import (
 
 // Limits are how long a server may go without sending any of the reply.
 type Limits struct {
-	// First runs until the reply begins, and Idle between its pieces.
-	First, Idle time.Duration
+	// First runs until the reply begins. Between its pieces, Idle runs for a Steady
+	// reply and Pause for a Pausing one.
+	First, Idle, Pause time.Duration
 	// Slow replaces First for a server on this machine or network, which may have
 	// to load the model, and for a reply that is not streamed.
 	Slow time.Duration
@@ -21,14 +22,18 @@ type Limits struct {
 
 // DefaultLimits leave room for reasoning and calls that a service does not stream.
 func DefaultLimits() Limits {
-	return Limits{First: 5 * time.Minute, Idle: 2 * time.Minute, Slow: 20 * time.Minute}
+	return Limits{First: 5 * time.Minute, Idle: 2 * time.Minute, Pause: 5 * time.Minute, Slow: 20 * time.Minute}
 }
 
-func (l Limits) of(endpoint model.Endpoint, whole bool) (first, idle time.Duration) {
-	if whole || isNearby(endpoint) {
-		return l.Slow, l.Idle
+func (l Limits) of(endpoint model.Endpoint, pace Pace) (first, idle time.Duration) {
+	first, idle = l.First, l.Idle
+	if pace == AtOnce || isNearby(endpoint) {
+		first = l.Slow
 	}
-	return l.First, l.Idle
+	if pace == Pausing {
+		idle = l.Pause
+	}
+	return first, idle
 }
 
 func isNearby(endpoint model.Endpoint) bool {
