@@ -13,10 +13,10 @@ import (
 	"mirror/tests/modelserver"
 )
 
-// benchTalk has a history of so many kilobytes, and a server that does nothing
+// benchExchange has a history of so many kilobytes, and a server that does nothing
 // but read each request and replay the reply.
-func benchTalk(b *testing.B, service string, kilobytes int, reply modelserver.Reply) *talk {
-	k := newTalk(b, service)
+func benchExchange(b *testing.B, service string, kilobytes int, reply modelserver.Reply) *exchange {
+	k := newExchange(b, service)
 	k.step(reply)
 	canned := k.server.Render(reply)
 	k.server.Handle("POST /canned/", func(w http.ResponseWriter, r *http.Request) {
@@ -37,7 +37,7 @@ func benchStep(n int) []*conversation.Message {
 	return []*conversation.Message{{Role: conversation.Assistant, Calls: []conversation.Call{call}}, call.Answer(conversation.Succeeded, output)}
 }
 
-func (k *talk) benchStream() {
+func (k *exchange) benchStream() {
 	if _, err := k.client.Stream(k.t.Context(), k.request, func(ports.Delta) {}); err != nil {
 		k.t.Fatal(err)
 	}
@@ -47,7 +47,7 @@ func BenchmarkProviderStep(b *testing.B) {
 	for _, kilobytes := range []int{400, 1024} {
 		for _, service := range protocolServices() {
 			b.Run(fmt.Sprintf("%dKB/%s", kilobytes, service), func(b *testing.B) {
-				k := benchTalk(b, service, kilobytes, thoughtfulCall())
+				k := benchExchange(b, service, kilobytes, thoughtfulCall())
 				k.request.Messages = slices.Grow(k.request.Messages, 2)
 				history := k.request.Messages
 				k.benchStream()
@@ -62,7 +62,7 @@ func BenchmarkProviderStep(b *testing.B) {
 }
 
 func BenchmarkProviderResume800KB(b *testing.B) {
-	k := benchTalk(b, "openai-chat-completions", 800, thoughtfulCall())
+	k := benchExchange(b, "openai-chat-completions", 800, thoughtfulCall())
 	b.ReportAllocs()
 	for b.Loop() {
 		k.client = k.provider.Open(k.endpoint)
@@ -73,7 +73,7 @@ func BenchmarkProviderResume800KB(b *testing.B) {
 func BenchmarkProvider10000Deltas(b *testing.B) {
 	for _, service := range []string{"openai-chat-completions", "openai", "anthropic"} {
 		b.Run(service, func(b *testing.B) {
-			k := benchTalk(b, service, 0, modelserver.Reply{Text: strings.Repeat("word ", 10000)})
+			k := benchExchange(b, service, 0, modelserver.Reply{Text: strings.Repeat("word ", 10000)})
 			b.ReportAllocs()
 			for b.Loop() {
 				k.benchStream()

@@ -13,7 +13,7 @@ import (
 )
 
 // options returns the members of the last request that are not the conversation.
-func (k *talk) options() string {
+func (k *exchange) options() string {
 	var members map[string]any
 	_ = json.Unmarshal(k.sent().Body, &members)
 	for _, name := range []string{"model", "stream", "tools", "system", "systemInstruction", "messages", "input", "contents"} {
@@ -47,7 +47,7 @@ func TestEachServiceIsAskedInItsDialect(t *testing.T) {
 		{"ollama-cloud", "glm", "xhigh", "{options:{num_predict:8000},shift:false,think:true,truncate:false}"},
 	} {
 		t.Run(c.service+" "+c.id, func(t *testing.T) {
-			k := newTalk(t, c.service)
+			k := newExchange(t, c.service)
 			k.request.Model.ID, k.request.Effort = c.id, c.effort
 			k.step(modelserver.Reply{Text: "Hi."})
 			wireEqual(t, k.options(), c.want)
@@ -71,7 +71,7 @@ func TestWhatAServerRefusesIsGivenUpAndStaysSo(t *testing.T) {
 		{"nvidia", []string{"max_tokens must be at most 4096"}, "{max_tokens:4000," + usage + "}"},
 	} {
 		t.Run(c.complaints[0], func(t *testing.T) {
-			k := newTalk(t, c.service)
+			k := newExchange(t, c.service)
 			k.request.Effort = model.EffortXHigh
 			for _, complaint := range c.complaints {
 				k.queue(badRequest(complaint))
@@ -84,7 +84,7 @@ func TestWhatAServerRefusesIsGivenUpAndStaysSo(t *testing.T) {
 }
 
 func TestAConcessionThatDoesNotHelpIsTakenBack(t *testing.T) {
-	k := newTalk(t, "openai-chat-completions")
+	k := newExchange(t, "openai-chat-completions")
 	k.request.Effort = model.EffortHigh
 	k.fail(model.Refused, badRequest("I think not"), badRequest("I think not"))
 	k.fail(model.Transient, modelserver.Reply{Status: http.StatusInternalServerError, Body: "error parsing tool call: raw='thinking of support'"})
@@ -93,7 +93,7 @@ func TestAConcessionThatDoesNotHelpIsTakenBack(t *testing.T) {
 }
 
 func TestACustomEndpointGetsTheHistoryInTheFormThatItDemands(t *testing.T) {
-	k := newTalk(t, "openai-chat-completions")
+	k := newExchange(t, "openai-chat-completions")
 	k.request.Model.ID = "Beam"
 	k.say("One")
 	k.say("Two")
@@ -141,7 +141,7 @@ func TestChatRepliesAreReadHoweverTheyAreSent(t *testing.T) {
 			modelserver.Reply{Raw: []string{"\n {\n\"choices\":[{\"message\":{\"content\":\"Hi.\"}}]}"}}, conversation.Message{Text: "Hi."}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			k := newTalk(t, "openai-chat-completions")
+			k := newExchange(t, "openai-chat-completions")
 			got := k.step(c.reply)
 			c.want.Role, c.want.Origin = conversation.Assistant, got.Origin
 			wireEqual(t, *got, c.want)
@@ -152,7 +152,7 @@ func TestChatRepliesAreReadHoweverTheyAreSent(t *testing.T) {
 
 func TestWholeCallsWithNeitherIndexNorIDStayApart(t *testing.T) {
 	const call = `{"choices":[{"delta":{"tool_calls":[{"function":{"name":"ls","arguments":"{}"}}]}}]}`
-	calls := newTalk(t, "vllm").step(rawEvents(call, call, "[DONE]")).Calls
+	calls := newExchange(t, "vllm").step(rawEvents(call, call, "[DONE]")).Calls
 	if len(calls) != 2 || calls[0].ID == "" || calls[0].ID == calls[1].ID {
 		t.Fatalf("got %v", calls)
 	}
@@ -177,7 +177,7 @@ func TestChatReasoningGoesBackAsItCame(t *testing.T) {
 		}, `[{"type":"reasoning.text","index":0,"text":"Hm","signature":"s","format":"f"},{"type":"reasoning.encrypted","index":0,"data":"1"},{"type":"reasoning.encrypted","index":0,"data":"2"}]`},
 	} {
 		t.Run(c.service, func(t *testing.T) {
-			k := newTalk(t, c.service)
+			k := newExchange(t, c.service)
 			var events []string
 			for _, delta := range c.deltas {
 				events = append(events, `{"choices":[{"delta":{`+delta+`}}]}`)
@@ -191,7 +191,7 @@ func TestChatReasoningGoesBackAsItCame(t *testing.T) {
 }
 
 func TestEncryptedReasoningThatComesOnlyAtTheEndIsKept(t *testing.T) {
-	k := newTalk(t, "openai")
+	k := newExchange(t, "openai")
 	k.step(rawEvents(
 		`{"type":"response.output_item.done","item":{"type":"reasoning","id":"rs_1","summary":[]}}`,
 		`{"type":"response.output_item.done","item":{"type":"message","id":"m","role":"assistant","phase":"commentary","content":[{"type":"output_text","text":"Hi"}]}}`,
@@ -225,7 +225,7 @@ func TestModelListsGiveLimitsEffortsAndPrices(t *testing.T) {
 			model.Info{ID: "m", Window: 9, TextOnly: true, NoReasoning: true}},
 	} {
 		t.Run(c.service, func(t *testing.T) {
-			k := newTalk(t, c.service)
+			k := newExchange(t, c.service)
 			k.server.Handle(c.path, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, c.body) })
 			k.endpoint.BaseURL = k.server.URL + "/own/v1/"
 			got, err := k.provider.List(t.Context(), k.endpoint)

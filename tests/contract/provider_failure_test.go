@@ -57,7 +57,7 @@ func TestErrorsAreToldApart(t *testing.T) {
 			if name, value, found := strings.Cut(c.header, ": "); found {
 				reply.Header = http.Header{name: {value}}
 			}
-			got := newTalk(t, "openai-chat-completions").fail(c.want.Kind, reply)
+			got := newExchange(t, "openai-chat-completions").fail(c.want.Kind, reply)
 			wireContains(t, got.Error(), c.want.Cause)
 			wireEqual(t, []any{got.RetryAfter, got.Window}, []any{c.want.RetryAfter, c.want.Window})
 		})
@@ -81,12 +81,12 @@ func TestErrorsInsideAStreamAreToldApart(t *testing.T) {
 		{"gemini", `{"promptFeedback":{"blockReason":"SAFETY"}}`, model.Refused},
 		{"ollama", `{"error":"prompt too long; exceeded max context length"}`, model.Overflow},
 	} {
-		t.Run(c.event, func(t *testing.T) { newTalk(t, c.service).fail(c.want, rawEvents(c.event)) })
+		t.Run(c.event, func(t *testing.T) { newExchange(t, c.service).fail(c.want, rawEvents(c.event)) })
 	}
 }
 
 func TestAWrongKeyIsExplainedWithoutBeingShown(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, k *talk) {
+	eachProtocol(t, func(t *testing.T, k *exchange) {
 		k.server.RequireKey("another")
 		k.fail(model.Unauthorized)
 		_, err := k.provider.List(t.Context(), k.endpoint)
@@ -97,7 +97,7 @@ func TestAWrongKeyIsExplainedWithoutBeingShown(t *testing.T) {
 func TestABadAddressOrKeyIsExplained(t *testing.T) {
 	closed := httptest.NewServer(nil)
 	closed.Close()
-	k := newTalk(t, "openai-chat-completions")
+	k := newExchange(t, "openai-chat-completions")
 	for _, c := range []struct {
 		baseURL, key string
 		want         model.FailureKind
@@ -114,7 +114,7 @@ func TestABadAddressOrKeyIsExplained(t *testing.T) {
 }
 
 func TestNothingFollowsARedirectToAnotherHost(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, k *talk) {
+	eachProtocol(t, func(t *testing.T, k *exchange) {
 		other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the redirect was followed") }))
 		defer other.Close()
 		failure := k.fail(model.Refused, modelserver.Reply{Status: http.StatusTemporaryRedirect, Header: http.Header{"Location": {other.URL}}})
@@ -123,7 +123,7 @@ func TestNothingFollowsARedirectToAnotherHost(t *testing.T) {
 }
 
 func TestARedirectOnTheSameHostIsFollowed(t *testing.T) {
-	k := newTalk(t, "openai-chat-completions")
+	k := newExchange(t, "openai-chat-completions")
 	moved := modelserver.Reply{Status: http.StatusPermanentRedirect, Header: http.Header{"Location": {"/v1/chat/completions"}}}
 	wireEqual(t, k.step(moved, modelserver.Reply{Text: "Here."}).Text, "Here.")
 }
@@ -136,7 +136,7 @@ func TestKeepAlivesDoNotPutOffTheDeadline(t *testing.T) {
 			if strings.HasSuffix(name, "non-streaming") {
 				limits.Slow = limits.Idle
 			}
-			k, silent := newTalkWithin(t, name, limits), modelserver.Reply{Text: "one two three", Hold: make(chan struct{})}
+			k, silent := newExchangeWithin(t, name, limits), modelserver.Reply{Text: "one two three", Hold: make(chan struct{})}
 			wireContains(t, k.fail(model.Transient, silent).Cause, "sent nothing for 50ms")
 			wireContains(t, k.fail(model.Transient, silent).Cause, "sent nothing for 100ms")
 		})
@@ -144,28 +144,28 @@ func TestKeepAlivesDoNotPutOffTheDeadline(t *testing.T) {
 }
 
 func TestALocalServerHasItsOwnLimitForTheFirstToken(t *testing.T) {
-	k := newTalkWithin(t, "llama.cpp", link.Limits{First: time.Millisecond, Idle: time.Millisecond, Slow: 40 * time.Millisecond})
+	k := newExchangeWithin(t, "llama.cpp", link.Limits{First: time.Millisecond, Idle: time.Millisecond, Slow: 40 * time.Millisecond})
 	wireContains(t, k.fail(model.Transient, modelserver.Reply{Hold: make(chan struct{})}).Cause, "sent nothing for 40ms")
 }
 
 func TestAServerThatStaysOpenAfterTheEndIsNotWaitedFor(t *testing.T) {
 	reply := rawEvents(`{"choices":[{"delta":{"content":"Done."}}]}`, "[DONE]")
 	reply.Hold = make(chan struct{})
-	wireEqual(t, newTalk(t, "vllm").step(reply).Text, "Done.")
+	wireEqual(t, newExchange(t, "vllm").step(reply).Text, "Done.")
 }
 
 func TestAnOversizedEventOrReplyIsRefused(t *testing.T) {
 	event := func(megabytes int) string {
 		return `{"choices":[{"delta":{"tool_calls":[{"function":{"arguments":"` + strings.Repeat("x", megabytes<<20) + `"}}]}}]}`
 	}
-	k := newTalk(t, "vllm")
+	k := newExchange(t, "vllm")
 	wireContains(t, k.fail(model.Refused, rawEvents(event(10))).Cause, "8 MB")
 	wireContains(t, k.fail(model.Refused, rawEvents(event(6), event(6), event(6), "[DONE]")).Cause, "16 MB")
 	k.fail(model.Refused, rawEvents(slices.Repeat([]string{`{"choices":[{"delta":{"tool_calls":[{"function":{"name":"ls","arguments":"{}"}}]}}]}`}, 5000)...))
 }
 
 func TestOllamaIsToldItsWindowAndCaughtCuttingThePrompt(t *testing.T) {
-	k := newTalk(t, "ollama")
+	k := newExchange(t, "ollama")
 	k.server.Serve(model.Info{ID: "test", Window: 131072})
 	listed, _ := k.provider.List(t.Context(), k.endpoint)
 	k.request.Model = listed[0]
@@ -176,7 +176,7 @@ func TestOllamaIsToldItsWindowAndCaughtCuttingThePrompt(t *testing.T) {
 	sent := k.sent()
 	wireEqual(t, []string{sent.Field("options"), sent.Field("truncate"), sent.Field("shift")}, []string{`{"num_ctx":65536,"num_predict":8000}`, "false", "false"})
 
-	compatible := newTalk(t, "openai-chat-completions")
+	compatible := newExchange(t, "openai-chat-completions")
 	compatible.request.Messages = k.request.Messages
 	failure := compatible.fail(model.Overflow, rawEvents(`{"system_fingerprint":"fp_ollama","usage":{"prompt_tokens":4096}}`, "[DONE]"))
 	wireContains(t, failure.Advice, "--api ollama")

@@ -32,8 +32,8 @@ func protocolServices() []string {
 	return []string{"openai-chat-completions", "openai-chat-completions-non-streaming", "openai", "codex", "anthropic", "gemini", "ollama"}
 }
 
-// talk is a conversation with one implementation of ports.Provider.
-type talk struct {
+// exchange is a conversation with one implementation of ports.Provider.
+type exchange struct {
 	t        testing.TB
 	provider ports.Provider
 	endpoint model.Endpoint
@@ -45,12 +45,12 @@ type talk struct {
 	fake   *fake.Provider
 }
 
-func newTalk(t testing.TB, service string) *talk {
-	return newTalkWithin(t, service, link.DefaultLimits())
+func newExchange(t testing.TB, service string) *exchange {
+	return newExchangeWithin(t, service, link.DefaultLimits())
 }
 
-func newTalkWithin(t testing.TB, name string, limits link.Limits) *talk {
-	k := &talk{t: t}
+func newExchangeWithin(t testing.TB, name string, limits link.Limits) *exchange {
+	k := &exchange{t: t}
 	k.request = ports.ModelRequest{Model: model.Info{ID: "claude-test-5"}, MaxTokens: 8000, CacheKey: "conversation", Setup: &conversation.Setup{
 		Sections: []conversation.Section{{Name: "rules", Text: "Be <brief>."}},
 		Tools:    []conversation.ToolSpec{{Name: "read", Description: "Read a file.", Parameters: json.RawMessage(`{"type":"object"}`)}},
@@ -100,20 +100,22 @@ func writeCodexAuth(t testing.TB, access string) (path string) {
 	return path
 }
 
-func eachTalk(t *testing.T, services []string, test func(*testing.T, *talk)) {
+func eachExchange(t *testing.T, services []string, test func(*testing.T, *exchange)) {
 	for _, name := range services {
-		t.Run(name, func(t *testing.T) { test(t, newTalk(t, name)) })
+		t.Run(name, func(t *testing.T) { test(t, newExchange(t, name)) })
 	}
 }
 
-func eachProtocol(t *testing.T, test func(*testing.T, *talk)) { eachTalk(t, protocolServices(), test) }
+func eachProtocol(t *testing.T, test func(*testing.T, *exchange)) {
+	eachExchange(t, protocolServices(), test)
+}
 
-func eachProvider(t *testing.T, test func(*testing.T, *talk)) {
-	eachTalk(t, append(protocolServices(), "fake"), test)
+func eachProvider(t *testing.T, test func(*testing.T, *exchange)) {
+	eachExchange(t, append(protocolServices(), "fake"), test)
 }
 
 // resume goes on as after a restart: with a new client, and all read back from storage.
-func (k *talk) resume() {
+func (k *exchange) resume() {
 	stored, err := json.Marshal(k.request)
 	k.request = ports.ModelRequest{}
 	if err := errors.Join(err, json.Unmarshal(stored, &k.request)); err != nil {
@@ -122,7 +124,7 @@ func (k *talk) resume() {
 	k.client = k.provider.Open(k.endpoint)
 }
 
-func (k *talk) queue(reply modelserver.Reply) {
+func (k *exchange) queue(reply modelserver.Reply) {
 	if k.server != nil {
 		k.server.Queue(reply)
 		return
@@ -134,15 +136,15 @@ func (k *talk) queue(reply modelserver.Reply) {
 	k.fake.Queue(twin)
 }
 
-func (k *talk) add(messages ...*conversation.Message) {
+func (k *exchange) add(messages ...*conversation.Message) {
 	k.request.Messages = append(k.request.Messages, messages...)
 }
 
-func (k *talk) say(text string, images ...conversation.Image) {
+func (k *exchange) say(text string, images ...conversation.Image) {
 	k.add(&conversation.Message{Role: conversation.User, Text: text, Images: images})
 }
 
-func (k *talk) attempt(replies ...modelserver.Reply) (*conversation.Message, error) {
+func (k *exchange) attempt(replies ...modelserver.Reply) (*conversation.Message, error) {
 	for _, reply := range replies {
 		k.queue(reply)
 	}
@@ -156,7 +158,7 @@ func (k *talk) attempt(replies ...modelserver.Reply) (*conversation.Message, err
 }
 
 // step gets a reply, and adds it to the conversation with a result for each call.
-func (k *talk) step(replies ...modelserver.Reply) *conversation.Message {
+func (k *exchange) step(replies ...modelserver.Reply) *conversation.Message {
 	k.t.Helper()
 	m, err := k.attempt(replies...)
 	if err != nil {
@@ -170,7 +172,7 @@ func (k *talk) step(replies ...modelserver.Reply) *conversation.Message {
 }
 
 // fail expects a failure of the kind, with a cause and advice and without the key.
-func (k *talk) fail(kind model.FailureKind, replies ...modelserver.Reply) *model.Failure {
+func (k *exchange) fail(kind model.FailureKind, replies ...modelserver.Reply) *model.Failure {
 	k.t.Helper()
 	_, err := k.attempt(replies...)
 	return wantFailure(k.t, err, kind)
@@ -185,7 +187,7 @@ func wantFailure(t testing.TB, err error, kind model.FailureKind) *model.Failure
 	return failure
 }
 
-func (k *talk) sent() modelserver.Request {
+func (k *exchange) sent() modelserver.Request {
 	requests := k.server.Requests()
 	return requests[len(requests)-1]
 }

@@ -19,7 +19,7 @@ import (
 )
 
 func TestProtocolsSendTheWholeConversationOnOneConnection(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, k *talk) {
+	eachProtocol(t, func(t *testing.T, k *exchange) {
 		k.request.Effort = model.EffortHigh
 		k.add(&conversation.Message{Role: conversation.User, Text: "Read it", Context: "Today"})
 		calls := []conversation.Call{readCall("a", "a"), readCall("b", "b")}
@@ -41,7 +41,7 @@ func TestProtocolsSendTheWholeConversationOnOneConnection(t *testing.T) {
 }
 
 func TestProtocolsWorkWithoutASetupOrAKey(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, k *talk) {
+	eachProtocol(t, func(t *testing.T, k *exchange) {
 		k.request.Setup, k.request.MaxTokens, k.endpoint.Key = nil, 0, ""
 		k.resume()
 		k.step(modelserver.Reply{Text: "Hi."})
@@ -50,7 +50,7 @@ func TestProtocolsWorkWithoutASetupOrAKey(t *testing.T) {
 }
 
 // randomStep adds a reply, and whatever may follow one, awkward cases included.
-func (k *talk) randomStep(random *rand.Rand) {
+func (k *exchange) randomStep(random *rand.Rand) {
 	k.t.Helper()
 	text := func() string {
 		return []string{"", " \n", "plain words", "<b>&\u2028\"\\", "\x00\x1b[0m漢🙂"}[random.IntN(5)]
@@ -86,7 +86,7 @@ func TestEachRequestExtendsTheLastAlsoAfterAResume(t *testing.T) {
 	markers := regexp.MustCompile(`,"cache_control":\{"type":"ephemeral"\}`)
 	// What follows the last message: closing brackets, and the options.
 	closing := regexp.MustCompile(`(\]\})?\],"(cache_control|generationConfig|include|max_tokens|model)":.*$`)
-	eachTalk(t, append(protocolServices(), "reflection", "openrouter"), func(t *testing.T, k *talk) {
+	eachExchange(t, append(protocolServices(), "reflection", "openrouter"), func(t *testing.T, k *exchange) {
 		random := rand.New(rand.NewPCG(1, 2))
 		for range 24 {
 			k.randomStep(random)
@@ -106,14 +106,14 @@ func TestEachRequestExtendsTheLastAlsoAfterAResume(t *testing.T) {
 }
 
 func TestAnyMixOfModelsGivesARequestThatIsAcceptedAtOnce(t *testing.T) {
-	var talks []*talk
+	var exchanges []*exchange
 	for _, name := range append(protocolServices(), "reflection", "anthropic", "gemini", "openai") {
-		k := newTalk(t, name)
-		k.request.Model.ID += fmt.Sprint("-", len(talks))
+		k := newExchange(t, name)
+		k.request.Model.ID += fmt.Sprint("-", len(exchanges))
 		if name == "reflection" {
 			k.request.Model.ID = "Beam"
 		}
-		talks = append(talks, k)
+		exchanges = append(exchanges, k)
 	}
 	random := rand.New(rand.NewPCG(3, 4))
 	foreign := conversation.Call{ID: "functions.read:0|" + strings.Repeat("x", 60), Name: "read", Arguments: "{}"}
@@ -121,17 +121,17 @@ func TestAnyMixOfModelsGivesARequestThatIsAcceptedAtOnce(t *testing.T) {
 		conversation.Note("Start"), {Role: conversation.Assistant, Calls: []conversation.Call{foreign}}, foreign.Answer(conversation.Unknown, ""),
 	}
 	for range 60 {
-		k := talks[random.IntN(len(talks))]
+		k := exchanges[random.IntN(len(exchanges))]
 		k.request.Messages = messages
 		k.randomStep(random)
 		messages = k.request.Messages
 	}
-	for _, k := range talks {
+	for _, k := range exchanges {
 		wireEqual(t, k.server.Refusals(), []string(nil))
 	}
 }
 
-func (k *talk) signedReplies() (signed []bool) {
+func (k *exchange) signedReplies() (signed []bool) {
 	for _, m := range k.sent().Messages {
 		if m.Role == conversation.Assistant {
 			signed = append(signed, m.Signed)
@@ -145,7 +145,7 @@ func thoughtfulCall() modelserver.Reply {
 }
 
 func TestSignedReasoningGoesBackOnlyToItsModel(t *testing.T) {
-	eachTalk(t, []string{"openai", "codex", "anthropic", "gemini"}, func(t *testing.T, k *talk) {
+	eachExchange(t, []string{"openai", "codex", "anthropic", "gemini"}, func(t *testing.T, k *exchange) {
 		first := k.request.Model.ID
 		k.step(thoughtfulCall())
 		k.request.Model.ID = "other"
@@ -160,12 +160,12 @@ func TestSignedReasoningGoesBackOnlyToItsModel(t *testing.T) {
 }
 
 func TestBoundSignaturesAreLeftOutOnceWhatCameBeforeChanges(t *testing.T) {
-	for name, change := range map[string]func(*talk){
-		"compaction": func(k *talk) { k.request.Messages[0] = conversation.Note("A summary") },
-		"setup":      func(k *talk) { k.request.Setup = &conversation.Setup{Sections: k.request.Setup.Sections} },
+	for name, change := range map[string]func(*exchange){
+		"compaction": func(k *exchange) { k.request.Messages[0] = conversation.Note("A summary") },
+		"setup":      func(k *exchange) { k.request.Setup = &conversation.Setup{Sections: k.request.Setup.Sections} },
 	} {
 		t.Run(name, func(t *testing.T) {
-			k := newTalk(t, "anthropic")
+			k := newExchange(t, "anthropic")
 			k.step(thoughtfulCall())
 			change(k)
 			k.step(thoughtfulCall())
@@ -176,7 +176,7 @@ func TestBoundSignaturesAreLeftOutOnceWhatCameBeforeChanges(t *testing.T) {
 }
 
 func TestSignaturesThatAServerNoLongerAcceptsAreLeftOut(t *testing.T) {
-	k := newTalk(t, "openai")
+	k := newExchange(t, "openai")
 	k.step(thoughtfulCall())
 	k.step(badRequest("The encrypted content could not be verified."), thoughtfulCall())
 	k.step(thoughtfulCall())
@@ -184,7 +184,7 @@ func TestSignaturesThatAServerNoLongerAcceptsAreLeftOut(t *testing.T) {
 }
 
 func TestAnthropicMarksTheSetupAndTheNewestTurnsForCaching(t *testing.T) {
-	k := newTalk(t, "anthropic")
+	k := newExchange(t, "anthropic")
 	for range 4 {
 		k.step(thoughtfulCall())
 	}
@@ -194,7 +194,7 @@ func TestAnthropicMarksTheSetupAndTheNewestTurnsForCaching(t *testing.T) {
 	wireContains(t, k.sent().Field("messages"), marker+"}]}]")
 }
 
-func (k *talk) imageWidths() (widths []int) {
+func (k *exchange) imageWidths() (widths []int) {
 	for _, m := range k.sent().Messages {
 		for _, image := range m.Images {
 			size, err := png.DecodeConfig(base64.NewDecoder(base64.StdEncoding, strings.NewReader(image)))
@@ -208,7 +208,7 @@ func (k *talk) imageWidths() (widths []int) {
 }
 
 func TestImagesAreScaledThenShrunkThenLeftOut(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, k *talk) {
+	eachProtocol(t, func(t *testing.T, k *exchange) {
 		done, refusal := modelserver.Reply{Text: "Seen."}, badRequest("image dimensions exceed the allowed size")
 		k.say("", wireImages(1, 3000)...)
 		k.step(thoughtfulCall())
@@ -225,7 +225,7 @@ func TestImagesAreScaledThenShrunkThenLeftOut(t *testing.T) {
 }
 
 func TestATextOnlyModelGetsANoteForAnImage(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, k *talk) {
+	eachProtocol(t, func(t *testing.T, k *exchange) {
 		k.request.Model.TextOnly = true
 		k.say("Look", wireImages(1, 4)...)
 		k.step(modelserver.Reply{Text: "I cannot."})

@@ -16,7 +16,7 @@ import (
 )
 
 func TestProviderStreamsAWholeReply(t *testing.T) {
-	eachProvider(t, func(t *testing.T, k *talk) {
+	eachProvider(t, func(t *testing.T, k *exchange) {
 		reply := modelserver.Reply{
 			Text: "I will read \"both\" 漢字.\n", Reasoning: "Two files matter.",
 			Calls: []conversation.Call{readCall("a", "a.go"), readCall("b", "b.go")},
@@ -33,13 +33,13 @@ func TestProviderStreamsAWholeReply(t *testing.T) {
 }
 
 func TestProviderReportsAReplyCutByLength(t *testing.T) {
-	eachProvider(t, func(t *testing.T, k *talk) {
+	eachProvider(t, func(t *testing.T, k *exchange) {
 		wireEqual(t, k.step(modelserver.Reply{Text: "Half of", Stop: conversation.StopLength}).Stop, conversation.StopLength)
 	})
 }
 
 func TestProviderReturnsAnEmptyReplyAndGoesOnAfterIt(t *testing.T) {
-	eachProvider(t, func(t *testing.T, k *talk) {
+	eachProvider(t, func(t *testing.T, k *exchange) {
 		wireEqual(t, k.step(modelserver.Reply{Reasoning: "Nothing to say."}).IsEmpty(), true)
 		k.say("Go on")
 		wireEqual(t, k.step(modelserver.Reply{Text: "Done."}).Text, "Done.")
@@ -47,7 +47,7 @@ func TestProviderReturnsAnEmptyReplyAndGoesOnAfterIt(t *testing.T) {
 }
 
 func TestProviderKeepsCallIDsUnique(t *testing.T) {
-	eachProvider(t, func(t *testing.T, k *talk) {
+	eachProvider(t, func(t *testing.T, k *exchange) {
 		ids := map[string]bool{}
 		for range 3 {
 			for _, call := range k.step(modelserver.Reply{Reasoning: "Again.", Calls: []conversation.Call{readCall("same", "a"), readCall("same", "b")}}).Calls {
@@ -60,7 +60,7 @@ func TestProviderKeepsCallIDsUnique(t *testing.T) {
 }
 
 func TestProviderRefusesAnUnansweredCall(t *testing.T) {
-	eachProvider(t, func(_ *testing.T, k *talk) {
+	eachProvider(t, func(_ *testing.T, k *exchange) {
 		k.say("Read it")
 		k.add(&conversation.Message{Role: conversation.Assistant, Calls: []conversation.Call{readCall("a", "a")}})
 		k.say("Never mind")
@@ -69,14 +69,14 @@ func TestProviderRefusesAnUnansweredCall(t *testing.T) {
 }
 
 func TestProviderFailsOnACutStreamAndWorksAfterIt(t *testing.T) {
-	eachProvider(t, func(t *testing.T, k *talk) {
+	eachProvider(t, func(t *testing.T, k *exchange) {
 		k.fail(model.Transient, modelserver.Reply{Text: "Half of", Calls: []conversation.Call{readCall("a", "a")}, Cut: true})
 		wireEqual(t, k.step(modelserver.Reply{Text: "Whole."}).Text, "Whole.")
 	})
 }
 
 func TestProviderStopsWhenCancelled(t *testing.T) {
-	eachProvider(t, func(t *testing.T, k *talk) {
+	eachProvider(t, func(t *testing.T, k *exchange) {
 		k.say("Hello")
 		k.queue(modelserver.Reply{Text: "Wait", Hold: make(chan struct{})})
 		ctx, cancel := context.WithCancel(t.Context())
@@ -91,7 +91,7 @@ func TestProviderStopsWhenCancelled(t *testing.T) {
 }
 
 func TestProviderListsModels(t *testing.T) {
-	eachProvider(t, func(t *testing.T, k *talk) {
+	eachProvider(t, func(t *testing.T, k *exchange) {
 		models := []model.Info{{ID: "small", Window: 8192}, {ID: "large", Window: 32768}}
 		if k.fake != nil {
 			k.fake.Serve("fake", models...)
@@ -104,7 +104,7 @@ func TestProviderListsModels(t *testing.T) {
 }
 
 func TestPullerMakesAModelServed(t *testing.T) {
-	eachTalk(t, []string{"ollama", "fake"}, func(t *testing.T, k *talk) {
+	eachExchange(t, []string{"ollama", "fake"}, func(t *testing.T, k *exchange) {
 		info := model.Info{ID: "small:1b", Window: 8192}
 		var puller ports.Puller = ollama.NewPuller(link.NewTransport(link.DefaultLimits()))
 		if twin, ok := k.provider.(*fake.Provider); ok {
