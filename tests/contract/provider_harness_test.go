@@ -172,19 +172,19 @@ func (k *exchange) step(replies ...modelserver.Reply) *conversation.Message {
 }
 
 // fail expects a failure of the kind, with a cause and advice and without the key.
-func (k *exchange) fail(kind model.FailureKind, replies ...modelserver.Reply) *model.Failure {
+func (k *exchange) fail(kind model.FailureKind, replies ...modelserver.Reply) model.Failure {
 	k.t.Helper()
 	_, err := k.attempt(replies...)
 	return wantFailure(k.t, err, kind)
 }
 
-func wantFailure(t testing.TB, err error, kind model.FailureKind) *model.Failure {
+func wantFailure(t testing.TB, err error, kind model.FailureKind) model.Failure {
 	t.Helper()
 	failure, ok := errors.AsType[*model.Failure](err)
 	if !ok || failure.Kind != kind || failure.Cause == "" || failure.Advice == "" || strings.Contains(failure.Error(), providerKey) {
 		t.Fatalf("got %#v, want an explained failure of kind %s", err, kind)
 	}
-	return failure
+	return *failure
 }
 
 func (k *exchange) sent() modelserver.Request {

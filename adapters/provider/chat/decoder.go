@@ -54,7 +54,7 @@ type detail struct {
 	Text      text           `json:"text,omitzero"`
 	Summary   text           `json:"summary,omitzero"`
 	Signature string         `json:"signature,omitzero"`
-	Others    jsontext.Value `json:",embed"`
+	Others    jsontext.Value `json:",embed"` //nolint:staticcheck // the option is this JSON library's own
 }
 
 // text is a JSON string that grows in linear time.

@@ -46,9 +46,9 @@ type output struct {
 	Content   []struct {
 		Text    string         `json:"text,omitzero"`
 		Refusal string         `json:"refusal,omitzero"`
-		Others  jsontext.Value `json:",embed"`
+		Others  jsontext.Value `json:",embed"` //nolint:staticcheck // the option is this JSON library's own
 	} `json:"content,omitzero"`
-	Others jsontext.Value `json:",embed"`
+	Others jsontext.Value `json:",embed"` //nolint:staticcheck // the option is this JSON library's own
 }
 
 func (o output) text() string {
