@@ -66,7 +66,15 @@ func (m *model) receive(batch events) {
 func (m *model) apply(w *workspace, event ports.Event) {
 	switch event := event.(type) {
 	case ports.Appearance:
-		m.screen.setAppearance(event, w)
+		if w.appearance = event; !w.hidden {
+			m.screen.setAppearance(event, w)
+		}
+	case ports.Tabs:
+		m.setTabs(event.Tabs)
+	case ports.Show:
+		if !w.hidden { // a user who has turned away is not pulled back
+			m.turnTo(event.Workspace)
+		}
 	case ports.Keymap:
 		m.keys.Keymap = event.Keys
 	case ports.SetView:

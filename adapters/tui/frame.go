@@ -30,7 +30,7 @@ func (m *model) Frame() terminal.Frame {
 		frame.Print = slices.Concat(frame.Print, w.tailRows(s.size.Height), s.farewell(w))
 		m.left = true
 	} else {
-		w.layOut(&frame, m.keys.Keymap, m.now())
+		w.layOut(&frame, m.keys.Keymap, m.tabs.row(w.name, s), m.now())
 		s.retitle(w)
 	}
 	if s.repaint == repaintVisible {
@@ -69,9 +69,13 @@ func lastRows(lines []string, height, unseen, width int) []string {
 }
 
 // layOut fills the live area: the reply's tail, the activity, queued input, a
-// dialog, the composer, and the menu or the status bar. The controls get room first.
-func (w *workspace) layOut(frame *terminal.Frame, keys keymap.Keymap, now time.Time) {
+// dialog, the composer, the menu or the status bar, and the tabs. The controls get room first.
+func (w *workspace) layOut(frame *terminal.Frame, keys keymap.Keymap, tabs []string, now time.Time) {
 	height := frame.Size.Height
+	if height < cramped/2 {
+		tabs = nil
+	}
+	height -= len(tabs)
 	var gap, above []string
 	if height >= cramped {
 		gap = []string{""}
@@ -93,7 +97,7 @@ func (w *workspace) layOut(frame *terminal.Frame, keys keymap.Keymap, now time.T
 	}
 
 	above = slices.Concat(w.tailRows(height-len(above)-len(controls.Rows)), above)
-	frame.Live = append(above, controls.Rows...)
+	frame.Live = slices.Concat(above, controls.Rows, tabs)
 	if controls.Cursor != nil {
 		frame.Cursor = &terminal.Cursor{Row: len(above) + controls.Cursor.Row, Column: controls.Cursor.Column}
 	}

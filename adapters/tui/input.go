@@ -70,7 +70,7 @@ func (m *model) actOnScreen(action keymap.Action) bool {
 	case keymap.CancelQueued:
 		m.current.send(ports.CancelQueued{})
 	default:
-		return false
+		return m.actOnTabs(action)
 	}
 	return true
 }

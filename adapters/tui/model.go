@@ -26,6 +26,7 @@ type model struct {
 	keys       keymap.Matcher
 	workspaces map[string]*workspace
 	current    *workspace
+	tabs       tabs
 
 	// commands are what the update in progress will return.
 	commands []tea.Cmd
@@ -97,7 +98,8 @@ func (m *model) workspace(name string) *workspace {
 	if m.workspaces[name] == nil {
 		w := m.current
 		if len(m.workspaces) > 0 {
-			w = newWorkspace(m.agent, name, "", &m.screen)
+			w = newWorkspace(m.agent, name, name, &m.screen)
+			w.hidden, w.appearance = true, m.screen.appearance
 		}
 		w.name, m.workspaces[name] = name, w
 	}

@@ -46,7 +46,7 @@ func (q *questions) ask(question ports.Question, drafting bool, now time.Time) {
 }
 
 func isList(question ports.Question) bool {
-	return question.Kind == ports.Select || question.Kind == ports.Toggle
+	return question.Kind == ports.Select || question.Kind == ports.Toggle || question.Kind == ports.Review
 }
 
 func (q *questions) settle(id int) {

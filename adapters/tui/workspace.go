@@ -15,6 +15,9 @@ type workspace struct {
 	agent  ports.Agent
 	name   string
 	screen *screen
+	// hidden says that another workspace is on show. It then prints nothing.
+	hidden     bool
+	appearance ports.Appearance
 
 	status   ports.Status
 	registry ports.Registry
@@ -87,7 +90,11 @@ func (w *workspace) apply(event ports.Event, now time.Time) {
 			w.draft.Attach(image)
 		}
 	case ports.Opened:
-		w.screen.open(w, event)
+		if w.hidden {
+			w.open(event)
+		} else {
+			w.screen.open(w, event)
+		}
 	case ports.Appended:
 		w.spoken = w.spoken || event.Entry.Message != nil
 		w.show(event)

@@ -43,7 +43,7 @@ func (d *display) help(_ context.Context, w ports.Workspace, _ string) error {
 
 // Commands lists the visible commands of the extensions, by group.
 func Commands(extensions []ports.Extension) []Topic {
-	topics := []Topic{{Title: "Conversation"}, {Title: "Model"}, {Title: "Context"}, {Title: screenGroup}, {Title: "Settings"}, {Title: "Other"}}
+	topics := []Topic{{Title: "Conversation"}, {Title: "Workspaces"}, {Title: "Model"}, {Title: "Context"}, {Title: screenGroup}, {Title: "Settings"}, {Title: "Other"}}
 	for _, extension := range extensions {
 		for _, command := range extension.Commands {
 			var names []string
@@ -98,7 +98,9 @@ func Keys(extensions []ports.Extension, keys keymap.Keymap) []Topic {
 }
 
 func (t *Topic) add(names []string, summary string) {
-	if len(names) > 0 {
+	if last := len(t.Rows) - 1; last >= 0 && t.Rows[last].Summary == summary {
+		t.Rows[last].Names = append(t.Rows[last].Names, names...)
+	} else if len(names) > 0 {
 		t.Rows = append(t.Rows, Row{names, summary})
 	}
 }

@@ -24,6 +24,7 @@ const (
 	ToggleApproval  Action = "ToggleApprovalMode"
 	CycleView       Action = "CycleViewMode"
 	Redraw          Action = "RerenderRequested"
+	OpenWorkspaces  Action = "OpenWorkspaces"
 	CancelOrQuit    Action = "CancelOrQuitRequested"
 	Quit            Action = "QuitRequested"
 )
@@ -43,7 +44,7 @@ type Keymap []Binding
 
 // Default returns the keys that are in force without a keybindings.json.
 func Default() Keymap {
-	return Keymap{
+	return append(Keymap{
 		{Submit, "Send the prompt", []Sequence{{"enter"}}},
 		{Newline, "Insert a newline", []Sequence{{"ctrl+j"}, {"shift+enter"}, {"ctrl+enter"}, {"alt+enter"}}},
 		{Undo, "Undo an edit", []Sequence{{"ctrl+z"}}},
@@ -58,7 +59,7 @@ func Default() Keymap {
 		{Redraw, "Redraw the transcript", []Sequence{{"ctrl+l"}}},
 		{CancelOrQuit, "Stop any work and exit", []Sequence{{"ctrl+c"}}},
 		{Quit, "Exit", []Sequence{{"ctrl+d"}}},
-	}
+	}, workspaceKeys()...)
 }
 
 // Hint names the first sequence of an action for people, or is empty if it has none.

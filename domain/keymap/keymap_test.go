@@ -42,29 +42,44 @@ func TestAnEntryReplacesItsKeysAndTakesThemFromDefaults(t *testing.T) {
 }
 
 func TestBlankFilesAndReservedActionsChangeNothing(t *testing.T) {
-	for _, text := range []string{"", "[]", `[
-		{"action":{"type":"CycleWorktreeRequested","offset":1},"keys":[["c-g"],["escape","n"]]},
-		{"action":{"type":"CycleWorktreeRequested","offset":-1},"keys":[["s-tab"]]},
-		{"action":{"type":"SelectWorktreeRequested","index":0},"keys":[["c-1"]]}]`} {
+	for _, text := range []string{"", "[]", `[{"action":{"type":"DetachRequested"},"keys":[["c-g"]]}]`} {
 		if got := parse(t, text); !reflect.DeepEqual(got, keymap.Default()) {
 			t.Errorf("%s gave %v", text, got)
 		}
 	}
 }
 
+func TestWorkspaceKeysCycleAndSelect(t *testing.T) {
+	matcher := keymap.Matcher{Keymap: parse(t, `[
+		{"action":{"type":"CycleWorktreeRequested","offset":1},"keys":[["c-g"],["escape","n"]]},
+		{"action":{"type":"SelectWorktreeRequested","index":10},"keys":[["f11"]]}]`)}
+	got := map[string]int{}
+	for _, key := range []string{"tab", "ctrl+g", "alt+n", "shift+tab", "ctrl+3", "f11", "enter"} {
+		action, _ := matcher.Press(key)
+		if index, found := action.Workspace(0, 12); found {
+			got[key] = index
+		}
+	}
+	if want := map[string]int{"ctrl+g": 1, "alt+n": 1, "shift+tab": 11, "ctrl+3": 2, "f11": 10}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestAFaultIsReportedWithItsLine(t *testing.T) {
 	const undo = `{"action":{"type":"ComposerUndo"},"keys":`
 	for entry, want := range map[string]string{
-		`{"action":{"type":"Fly"},"keys":[]}`: `"Fly" is not an action type`,
-		`{"action":{"type":"ComposerUndo"}}`:  `"keys" is missing`,
-		undo + `[["ctrl+q"]]}`:                `"ctrl+q" is not a key`,
-		undo + `[["f25"]]}`:                   `"f25" is not a key`,
-		undo + `[[]]}`:                        "a key sequence is empty",
-		undo + `[["escape"]]}`:                "escape by itself is only for InterruptRequested",
-		undo + `[["j","k"]]}`:                 `a sequence cannot start with "j"`,
-		undo + `[["f5","u"]]}`:                "F5 U clashes with a key of ComposerRedo",
-		undo + `["c-u"]}`:                     "cannot be a JSON string",
-		undo + `[],}`:                         "invalid character",
+		`{"action":{"type":"SelectWorktreeRequested","index":-1},"keys":[]}`: `needs an "index"`,
+		`{"action":{"type":"CycleWorktreeRequested"},"keys":[]}`:             `needs an "offset"`,
+		`{"action":{"type":"Fly"},"keys":[]}`:                                `"Fly" is not an action type`,
+		`{"action":{"type":"ComposerUndo"}}`:                                 `"keys" is missing`,
+		undo + `[["ctrl+q"]]}`:                                               `"ctrl+q" is not a key`,
+		undo + `[["f25"]]}`:                                                  `"f25" is not a key`,
+		undo + `[[]]}`:                                                       "a key sequence is empty",
+		undo + `[["escape"]]}`:                                               "escape by itself is only for InterruptRequested",
+		undo + `[["j","k"]]}`:                                                `a sequence cannot start with "j"`,
+		undo + `[["f5","u"]]}`:                                               "F5 U clashes with a key of ComposerRedo",
+		undo + `["c-u"]}`:                                                    "cannot be a JSON string",
+		undo + `[],}`:                                                        "invalid character",
 	} {
 		_, err := keymap.Parse("k.json", []byte("[\n"+`{"action":{"type":"ComposerRedo"},"keys":[["f5"]]},`+"\n"+entry+"\n]"))
 		if err == nil || !strings.HasPrefix(err.Error(), "k.json, line 3: ") || !strings.Contains(err.Error(), want) {

@@ -13,7 +13,9 @@ import (
 
 type entry struct {
 	Action struct {
-		Type string `json:"type"`
+		Type   string `json:"type"`
+		Offset *int   `json:"offset"`
+		Index  *int   `json:"index"`
 	} `json:"action"`
 	Keys [][]string `json:"keys"`
 }
@@ -44,28 +46,50 @@ func Parse(path string, data []byte) (Keymap, error) {
 			keymap[i].Keys = slices.DeleteFunc(binding.Keys, func(s Sequence) bool { return chosen.rival(s, binding.Action) != "" })
 		}
 	}
+	for _, binding := range chosen {
+		if !slices.ContainsFunc(keymap, func(b Binding) bool { return b.Action == binding.Action }) {
+			keymap = append(keymap, binding) // an offset or index that has no default
+		}
+	}
 	return keymap, nil
 }
 
 // reserved lists the actions of the file format that have nothing to act on.
 // Their entries are checked and then left out.
 func reserved() []Action {
-	return []Action{"DetachRequested", "OpenWorkspaces", "CycleWorktreeRequested", "SelectWorktreeRequested"}
+	return []Action{"DetachRequested"}
 }
 
-func (e entry) binding(earlier Keymap) (Binding, error) {
-	known := reserved()
+// action returns the entry's binding, as yet without keys.
+func (e entry) action() (Binding, error) {
+	known := append(reserved(), cycleType, selectType)
 	for _, binding := range Default() {
 		known = append(known, binding.Action)
 	}
-	at := slices.IndexFunc(known, func(a Action) bool { return strings.EqualFold(string(a), strings.TrimSpace(e.Action.Type)) })
-	if at < 0 {
+	switch at := slices.IndexFunc(known, func(a Action) bool { return strings.EqualFold(string(a), strings.TrimSpace(e.Action.Type)) }); {
+	case at < 0:
 		return Binding{}, fmt.Errorf("%q is not an action type", e.Action.Type)
+	case known[at] == cycleType && e.Action.Offset != nil:
+		return cycleWorkspace(*e.Action.Offset), nil
+	case known[at] == selectType && e.Action.Index != nil && *e.Action.Index >= 0:
+		return selectWorkspace(*e.Action.Index), nil
+	case known[at] == cycleType:
+		return Binding{}, fmt.Errorf(`%s needs an "offset", such as 1 or -1`, cycleType)
+	case known[at] == selectType:
+		return Binding{}, fmt.Errorf(`%s needs an "index", counting from 0`, selectType)
+	default:
+		return Binding{Action: known[at]}, nil
+	}
+}
+
+func (e entry) binding(earlier Keymap) (Binding, error) {
+	binding, err := e.action()
+	if err != nil {
+		return Binding{}, err
 	}
 	if e.Keys == nil {
 		return Binding{}, errors.New(`"keys" is missing; use [] to unbind an action`)
 	}
-	binding := Binding{Action: known[at]}
 	for _, names := range e.Keys {
 		sequence, err := parseSequence(names)
 		if err != nil {

@@ -86,7 +86,8 @@ func (p *page) keys(extensions []ports.Extension) {
 	p.section("## Keys", "Those with an action type can be [moved](settings.md#keys).", "Keys", "What they do", "Action type")
 	actions := map[string]string{}
 	for _, binding := range keymap.Default() {
-		actions[binding.Summary] = code(string(binding.Action))
+		action, _, _ := strings.Cut(string(binding.Action), ", index") // one row has them all
+		actions[binding.Summary] = code(action)
 	}
 	for _, topic := range display.Keys(extensions, keymap.Default()) {
 		for _, row := range topic.Rows {

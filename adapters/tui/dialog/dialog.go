@@ -67,6 +67,8 @@ func (d *Dialog) Update(question ports.Question) {
 			d.widget = &approval{}
 		case ports.Confirm, ports.Text, ports.Secret:
 			d.widget = &entry{}
+		case ports.Review:
+			d.widget = &review{}
 		default:
 			d.widget = &picker{}
 		}
