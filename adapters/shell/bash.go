@@ -6,8 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -88,18 +91,18 @@ func (b *Bash) Run(ctx context.Context, job ports.Job) (int, error) {
 // start gives the job a session of its own, which has no controlling terminal and
 // whose ID, like that of its first process group, is the shell's process ID.
 func (b *Bash) start(job ports.Job, stdout, stderr *os.File) (*os.Process, error) {
-	program, err := b.program()
+	argv, env, err := b.commandLine(job)
 	if err != nil {
 		return nil, err
 	}
-	stdin, err := os.Open(os.DevNull)
+	stdin, err := feed(job.Stdin)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = stdin.Close() }()
-	process, err := os.StartProcess(program, []string{program, "-c", "--", job.Script}, &os.ProcAttr{
+	process, err := os.StartProcess(argv[0], argv, &os.ProcAttr{
 		Dir:   job.Dir,
-		Env:   b.environment.with(job.Env),
+		Env:   env,
 		Files: []*os.File{stdin, stdout, stderr},
 		Sys:   &syscall.SysProcAttr{Setsid: true},
 	})
@@ -107,7 +110,37 @@ func (b *Bash) start(job ports.Job, stdout, stderr *os.File) (*os.Process, error
 		return nil, errors.New("the command is too long for the system: put its text in a file")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot start a shell in %s: %w", job.Dir, err)
+		return nil, fmt.Errorf("cannot start %s in %s: %w", filepath.Base(argv[0]), job.Dir, err)
 	}
 	return process, nil
+}
+
+func (b *Bash) commandLine(job ports.Job) (argv, env []string, err error) {
+	if len(job.Program) == 0 {
+		program, err := b.program()
+		return []string{program, "-c", "--", job.Script}, b.environment.with(job.Env), err
+	}
+	program := job.Program[0]
+	if !strings.Contains(program, "/") {
+		if program, err = exec.LookPath(program); err != nil {
+			return nil, nil, fmt.Errorf("%s is not installed, or not on PATH", job.Program[0])
+		}
+	}
+	// A nil environment would be mirror's own.
+	return append([]string{program}, job.Program[1:]...), append([]string{}, job.Env...), nil
+}
+
+// feed returns a file that yields what input does.
+func feed(input io.Reader) (*os.File, error) {
+	if input == nil {
+		return os.Open(os.DevNull)
+	}
+	outlet, inlet, err := os.Pipe()
+	if err == nil {
+		go func() {
+			_, _ = io.Copy(inlet, input)
+			_ = inlet.Close()
+		}()
+	}
+	return outlet, err
 }
