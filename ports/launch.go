@@ -21,6 +21,8 @@ type Launch struct {
 	CompactionModel       string
 	CompactionThreshold   int
 	ApprovalMode          string
+	// ConfineFiles and NoNetwork put the model's commands in the sandbox, whatever the mode.
+	ConfineFiles, NoNetwork bool
 
 	Continue       bool
 	ConversationID string
