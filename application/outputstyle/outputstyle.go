@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"mirror/application/settings"
+	"mirror/application/warning"
 	"mirror/domain/conversation"
 	"mirror/domain/setting"
 	"mirror/ports"
@@ -23,8 +23,7 @@ var styleField = setting.Field{
 type styles struct {
 	launch ports.Launch
 	files  ports.Files
-	// warned holds the warnings that the user has had.
-	warned sync.Map
+	warned warning.Once
 }
 
 // Extension returns the output_style extension.
@@ -63,7 +62,7 @@ func (s *styles) sections(_ context.Context, w ports.Workspace) ([]conversation.
 	}
 	chosen, err := find(s.library(w), name)
 	if err != nil {
-		s.warnOnce(w, "The default style applies, as "+err.Error()+" with /output-style.")
+		s.warned.Say(w, "The default style applies, as "+err.Error()+" with /output-style.")
 	}
 	if chosen.text == "" {
 		return nil, nil
@@ -76,7 +75,7 @@ func (s *styles) choose(ctx context.Context, w ports.Workspace, args string) err
 	if at := slices.Index(words, "--project"); at >= 0 {
 		words, scope = slices.Delete(words, at, at+1), setting.Project
 	}
-	s.warned.Clear() // whoever asks for the styles should hear again why one is missing
+	s.warned.Reset() // whoever asks for the styles should hear again why one is missing
 	library, name := s.library(w), strings.Join(words, " ")
 	if name == "" {
 		question := ports.Question{Kind: ports.Select, Title: "Output style", Value: current(w), Hint: "Pass --output-style NAME."}
@@ -111,10 +110,4 @@ func find(library []style, name string) (style, error) {
 		names = append(names, style.name)
 	}
 	return style{}, fmt.Errorf("there is no output style %q; choose one of %s", name, strings.Join(names, ", "))
-}
-
-func (s *styles) warnOnce(w ports.Screen, text string) {
-	if _, again := s.warned.LoadOrStore(text, true); !again {
-		w.Emit(ports.Notice{Level: ports.Warning, Text: text})
-	}
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"mirror/domain/textfile"
+	"mirror/application/frontmatter"
 	"mirror/ports"
 )
 
@@ -45,7 +45,7 @@ func (s *styles) library(w ports.Workspace) []style {
 				err = found.parse(path, data)
 			}
 			if err != nil {
-				s.warnOnce(w, err.Error()+". The style is ignored.")
+				s.warned.Say(w, err.Error()+". The style is ignored.")
 				continue
 			}
 			all = append(slices.DeleteFunc(all, func(earlier style) bool { return earlier.name == name }), found)
@@ -54,7 +54,7 @@ func (s *styles) library(w ports.Workspace) []style {
 	list := func(folder string) []fs.DirEntry {
 		entries, err := s.files.ReadDir(folder)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			s.warnOnce(w, err.Error()+". Its styles are ignored.")
+			s.warned.Say(w, err.Error()+". Its styles are ignored.")
 		}
 		return entries
 	}
@@ -83,29 +83,12 @@ func (s *styles) readInside(dir, path string) ([]byte, error) {
 
 // parse reads Markdown with optional front matter, of which only the description counts.
 func (s *style) parse(path string, data []byte) error {
-	fault := func(index int, reason string) error { return fmt.Errorf("%s, line %d: %s", path, index+1, reason) }
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "").Replace(string(data)), "\n")
-	for i, line := range lines {
-		if _, err := textfile.Decode([]byte(line)); err != nil {
-			return fault(i, err.Error())
-		}
+	document, err := frontmatter.Parse(data)
+	if err != nil {
+		return fmt.Errorf("%s, %w", path, err)
 	}
-	isFence := func(line string) bool { return strings.TrimSpace(line) == "---" }
-	body := max(slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" }), 0)
-	if isFence(lines[body]) {
-		size := slices.IndexFunc(lines[body+1:], isFence)
-		if size < 0 {
-			return fault(body, "the front matter that starts here has no closing ---")
-		}
-		for _, line := range lines[body+1:][:size] {
-			if key, value, _ := strings.Cut(line, ":"); strings.EqualFold(strings.TrimSpace(key), "description") {
-				s.description = strings.Trim(value, " \t\"'>|")
-			}
-		}
-		body += size + 2
-	}
-	if s.text = strings.TrimSpace(strings.Join(lines[body:], "\n")); s.text == "" {
-		return fault(body, "it has no instructions")
+	if s.description, s.text = document.Text("description"), document.Body; s.text == "" {
+		return fmt.Errorf("%s, line %d: it has no instructions", path, document.BodyLine)
 	}
 	return nil
 }

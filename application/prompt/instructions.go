@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 
+	"mirror/application/warning"
 	"mirror/domain/approval"
 	"mirror/domain/conversation"
 	"mirror/domain/textfile"
@@ -21,23 +20,7 @@ const maxInstructions = 256 << 10
 type instructions struct {
 	files  ports.Files
 	global string
-	warned sync.Map
-}
-
-// projectDirs lists the folders from the repository's root down to dir, or dir
-// alone outside a repository.
-func projectDirs(files ports.Files, dir string) (dirs []string, inRepository bool) {
-	for at := dir; ; at = filepath.Dir(at) {
-		dirs = slices.Insert(dirs, 0, at)
-		for _, marker := range []string{".git", ".jj"} {
-			if _, err := files.Stat(filepath.Join(at, marker)); err == nil {
-				return dirs, true
-			}
-		}
-		if at == filepath.Dir(at) {
-			return []string{dir}, false
-		}
-	}
+	warned warning.Once
 }
 
 // sections has one section for each file, the closest last.
@@ -53,7 +36,7 @@ func (i *instructions) sections(w ports.Workspace, dirs []string) []conversation
 				return at == 0 || approval.Within(dirs[0], target) || w.Trusted() && strings.EqualFold(filepath.Ext(target), ".md")
 			})
 			if err != nil {
-				i.warn(w, fmt.Sprintf("The model does not get %s: %v.", path, err))
+				i.warned.Say(w, fmt.Sprintf("The model does not get %s: %v.", path, err))
 			} else if text != "" {
 				sections = append(sections, conversation.Section{Name: path, Text: "Instructions from " + path + ":\n\n" + text, Fact: true})
 				break
@@ -92,11 +75,4 @@ func (i *instructions) read(path string, allowed func(target string) bool) (stri
 		return "", err
 	}
 	return textfile.Decode(data)
-}
-
-// warn says each thing once, though the files are read before every turn.
-func (i *instructions) warn(w ports.Workspace, text string) {
-	if _, said := i.warned.LoadOrStore(text, true); !said {
-		w.Emit(ports.Notice{Level: ports.Warning, Text: text})
-	}
 }

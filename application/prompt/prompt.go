@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"time"
 
+	"mirror/application/project"
 	"mirror/domain/conversation"
 	"mirror/ports"
 )
@@ -24,7 +25,7 @@ func New(launch ports.Launch, files ports.Files, clock ports.Clock) ports.Extens
 		Name:     "prompt",
 		Required: true,
 		Sections: func(_ context.Context, w ports.Workspace) ([]conversation.Section, error) {
-			dirs, inRepository := projectDirs(files, w.Dir())
+			dirs, inRepository := project.Dirs(files, w.Dir())
 			environment := fmt.Sprintf("Working directory: %s\nPlatform: %s\nDate: %s", w.Dir(), runtime.GOOS, clock.Now().Format(time.DateOnly))
 			if inRepository {
 				environment += "\nRepository root: " + dirs[0]

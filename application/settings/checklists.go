@@ -8,8 +8,6 @@ import (
 	"mirror/ports"
 )
 
-const disabledTools names = "disabled_tools"
-
 const extensionsKey = "extensions"
 
 func extensions(ctx context.Context, w ports.Workspace, _ string) error {
@@ -45,54 +43,71 @@ func extensionList(w ports.Workspace, row string) *ports.Question {
 }
 
 func (e editor) tools(ctx context.Context, w ports.Workspace, _ string) error {
-	layers, err := e.layers(w)
-	if err != nil {
-		return err
-	}
-	scope := setting.User
-	return w.Browse(ctx, *toolList(w, layers, scope, ""), func(answer ports.Answer) (*ports.Question, error) {
-		switch {
-		case answer.Key == ports.KeyEscape:
-			return nil, nil
-		case answer.Key == ports.KeyTab:
-			scope = otherScope(scope)
-		case answer.Value == "" || scope == setting.Project && disabledTools.has(layers[setting.User], answer.Value):
-			// A project cannot switch on what the user switched off, and the row says so.
-		default:
-			off := !disabledTools.has(layers[scope], answer.Value)
-			if err := w.Save(ctx, scope, func(values setting.Values) { disabledTools.put(values, answer.Value, off) }); err != nil {
-				return nil, err
-			}
-		}
-		layers, err = e.layers(w)
-		return toolList(w, layers, scope, answer.Value), err
-	})
-}
-
-func toolList(w ports.Workspace, layers map[setting.Scope]setting.Values, scope setting.Scope, row string) *ports.Question {
-	question := &ports.Question{
-		Kind: ports.Toggle, Title: "Tools", Detail: "Each change is saved in " + fileOf(scope), Value: row,
-		Tabs: []string{"Global", "Project"}, Hint: `Edit "disabled_tools" in ~/.mirror/config.json.`,
-	}
-	if scope == setting.Project {
-		question.Tab = 1
-	}
+	list := Checklist{Title: "Tools", Key: "disabled_tools"}
 	for _, extension := range w.Extensions() {
 		if extension.Tools == nil || !w.Enabled(extension.Name) {
 			continue
 		}
 		for _, tool := range extension.Tools(w) {
-			choice := ports.Choice{Value: tool.Name, Checked: !disabledTools.has(layers[scope], tool.Name)}
-			switch {
-			case !disabledTools.has(layers[otherScope(scope)], tool.Name):
-				choice.Detail = firstSentence(tool.Description)
-			case scope == setting.Project:
-				choice.Detail, choice.Checked = "Off everywhere; switch it on under Global", false
-			default:
-				choice.Detail = "Off in this project"
-			}
-			question.Choices = append(question.Choices, choice)
+			list.Rows = append(list.Rows, ports.Choice{Value: tool.Name, Detail: firstSentence(tool.Description)})
 		}
+	}
+	return list.Edit(ctx, w, e.config)
+}
+
+// Checklist lets the user switch things off, everywhere or in one project.
+type Checklist struct {
+	Title string
+	// Key is the List setting that holds the Value of each row that is off.
+	Key  string
+	Rows []ports.Choice
+}
+
+// Edit shows the list until Escape, and saves each change.
+func (c Checklist) Edit(ctx context.Context, w ports.Workspace, config ports.Config) error {
+	e, disabled, scope := editor{config: config}, names(c.Key), setting.User
+	layers, err := e.layers(w)
+	if err != nil {
+		return err
+	}
+	return w.Browse(ctx, *c.question(layers, scope, ""), func(answer ports.Answer) (*ports.Question, error) {
+		switch {
+		case answer.Key == ports.KeyEscape:
+			return nil, nil
+		case answer.Key == ports.KeyTab:
+			scope = otherScope(scope)
+		case answer.Value == "" || scope == setting.Project && disabled.has(layers[setting.User], answer.Value):
+			// A project cannot switch on what the user switched off, and the row says so.
+		default:
+			off := !disabled.has(layers[scope], answer.Value)
+			if err := w.Save(ctx, scope, func(values setting.Values) { disabled.put(values, answer.Value, off) }); err != nil {
+				return nil, err
+			}
+		}
+		layers, err = e.layers(w)
+		return c.question(layers, scope, answer.Value), err
+	})
+}
+
+func (c Checklist) question(layers map[setting.Scope]setting.Values, scope setting.Scope, row string) *ports.Question {
+	question := &ports.Question{
+		Kind: ports.Toggle, Title: c.Title, Detail: "Each change is saved in " + fileOf(scope), Value: row,
+		Tabs: []string{"Global", "Project"}, Hint: `Edit "` + c.Key + `" in ~/.mirror/config.json.`,
+	}
+	if scope == setting.Project {
+		question.Tab = 1
+	}
+	disabled := names(c.Key)
+	for _, choice := range c.Rows {
+		choice.Checked = !disabled.has(layers[scope], choice.Value)
+		switch {
+		case !disabled.has(layers[otherScope(scope)], choice.Value):
+		case scope == setting.Project:
+			choice.Detail, choice.Checked = "Off everywhere; switch it on under Global", false
+		default:
+			choice.Detail = "Off in this project"
+		}
+		question.Choices = append(question.Choices, choice)
 	}
 	return question
 }

@@ -15,6 +15,7 @@ const (
 	stringType  = "string"
 	integerType = "integer"
 	booleanType = "boolean"
+	arrayType   = "array"
 )
 
 // parameter drives both a tool's schema and the check of its arguments.
@@ -22,9 +23,10 @@ type parameter struct {
 	name     string
 	required bool
 
-	Type    string   `json:"type"`
-	Help    string   `json:"description,omitempty"`
-	Choices []string `json:"enum,omitempty"`
+	Type    string     `json:"type"`
+	Help    string     `json:"description,omitempty"`
+	Choices []string   `json:"enum,omitempty"`
+	Items   *parameter `json:"items,omitempty"`
 }
 
 type parameters []parameter
@@ -93,11 +95,16 @@ func (p parameter) accepts(value any) bool {
 		return p.Type == integerType && value >= 0 && value == math.Trunc(value)
 	case bool:
 		return p.Type == booleanType
+	case []any:
+		return p.Type == arrayType && !slices.ContainsFunc(value, func(item any) bool { return !p.Items.accepts(item) })
 	}
 	return false
 }
 
 func (p parameter) expects() string {
+	if p.Items != nil {
+		return "a list, each item " + p.Items.expects()
+	}
 	if p.Choices != nil {
 		return "one of " + strings.Join(p.Choices, ", ")
 	}
