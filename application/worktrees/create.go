@@ -32,8 +32,7 @@ func (t *Worktrees) First() ports.Opening {
 	repo, err := t.locate(ctx)
 	var planned creation
 	if err == nil {
-		from, _ := repo.At(repo.Root)
-		planned, err = t.plan(ctx, repo, from, t.launch.Dir, *t.launch.Worktree)
+		planned, err = t.plan(ctx, repo, repo.Root, t.launch.Dir, *t.launch.Worktree)
 	}
 	if err != nil {
 		return ports.Opening{Dir: t.launch.Dir, Prepare: func(context.Context, ports.Workspace) error {
@@ -52,7 +51,7 @@ func (t *Worktrees) Create(ctx context.Context, parent ports.Workspace, name str
 	}
 	t.discovering.Lock()
 	defer t.discovering.Unlock()
-	planned, err := t.plan(ctx, here.repo, here.checkout, parent.Dir(), name)
+	planned, err := t.plan(ctx, here.repo, here.root, parent.Dir(), name)
 	if err != nil {
 		return nil, err
 	}
@@ -76,14 +75,14 @@ func (t *Worktrees) createCommand(ctx context.Context, parent ports.Workspace, n
 }
 
 // plan refuses all that can be known to fail without the network.
-func (t *Worktrees) plan(ctx context.Context, repo worktree.Repository, from worktree.Checkout, fromDir, name string) (c creation, err error) {
+func (t *Worktrees) plan(ctx context.Context, repo worktree.Repository, fromRoot, fromDir, name string) (c creation, err error) {
 	if name == "" {
 		name = uuid.NewString()[:8]
 	}
 	if err := worktree.CheckName(name); err != nil {
 		return c, err
 	}
-	root := filepath.Join(t.folder(repo), name)
+	root, from := filepath.Join(t.folder(repo), name), t.source(repo, fromRoot)
 	c = creation{tab: tab{dir: t.counterpart(root), root: root, managed: true}, from: from}
 	if c.refs, err = t.Git.Refs(ctx, from.Path); err != nil {
 		return c, err
@@ -98,6 +97,18 @@ func (t *Worktrees) plan(ctx context.Context, repo worktree.Repository, from wor
 		return c, err
 	}
 	return c, t.inherit(ctx, c.tab, fromDir)
+}
+
+// source is the checkout whose HEAD and ignored files a new worktree may take. A
+// managed one is passed over, so that one task does not build on another by chance.
+func (t *Worktrees) source(repo worktree.Repository, root string) (from worktree.Checkout) {
+	for _, candidate := range []string{root, t.launchRoot, repo.Checkouts[0].Path} {
+		if from, _ = repo.At(candidate); from.Path != "" && !from.Missing && !from.Bare && !t.manages(repo, candidate) {
+			return from
+		}
+	}
+	from, _ = repo.At(root)
+	return from
 }
 
 func (t *Worktrees) checkFree(c creation) error {

@@ -41,7 +41,7 @@ func (t *Worktrees) drop(ctx context.Context, w ports.Workspace, _ string) error
 		if err := t.Git.Remove(ctx, held.repo.Root, held.root); err != nil {
 			return fmt.Errorf("cannot remove the worktree, whose work is now also in %s: %w", ref, err)
 		}
-		farewell += " To get its work back: git branch rescued-" + held.name() + " " + ref
+		farewell += " To get its work back:\ngit branch rescued-" + held.name() + " " + ref
 	}
 	if err := t.forget(context.WithoutCancel(ctx), held.tab); err != nil {
 		farewell += "\nIts saved preferences could not be removed: " + err.Error()

@@ -64,7 +64,7 @@ func (t *Worktrees) discover(ctx context.Context, w ports.Workspace) (worktree.R
 	}
 	var found []tab
 	for i, checkout := range repo.Checkouts {
-		next := tab{dir: t.counterpart(checkout.Path), root: checkout.Path, managed: filepath.Dir(checkout.Path) == t.folder(repo)}
+		next := tab{dir: t.counterpart(checkout.Path), root: checkout.Path, managed: t.manages(repo, checkout.Path)}
 		wanted := i == 0 || next.managed || next.root == t.launchRoot || setting.Get[bool](w.Settings(), unmanagedField)
 		if !wanted || checkout.Missing || checkout.Bare {
 			continue
@@ -125,12 +125,17 @@ func (t *Worktrees) choose(ctx context.Context, w ports.Workspace, _ string) err
 		return t.explain(err)
 	}
 	question := ports.Question{Kind: ports.Select, Title: "Workspaces", Value: w.Dir(), Hint: "`git worktree list` shows them."}
+	resting := !t.atWork(w)
 	t.update(w, func() {
 		for i, tab := range t.tabs {
 			checkout, _ := repo.At(tab.root)
+			mark := t.mark(w, tab)
+			if tab.dir == w.Dir() && resting && mark == worktree.Working {
+				mark = worktree.Idle // its only work is this command
+			}
 			question.Choices = append(question.Choices, ports.Choice{
 				Value: tab.dir, Label: fmt.Sprintf("%d %s", i+1, tab.label()), Checked: tab.dir == w.Dir(), Preview: worktree.Display(tab.dir),
-				Detail: strings.TrimSuffix(fmt.Sprintf("%s, %s", t.mark(w, tab), cmp.Or(checkout.Branch, worktree.Short(checkout.Head))), ", "),
+				Detail: strings.TrimSuffix(fmt.Sprintf("%s, %s", mark, cmp.Or(checkout.Branch, worktree.Short(checkout.Head))), ", "),
 			})
 		}
 	})

@@ -115,6 +115,10 @@ func (t *Worktrees) folder(repo worktree.Repository) string {
 	return filepath.Join(t.home(), worktree.Folder(repo.CommonDir))
 }
 
+func (t *Worktrees) manages(repo worktree.Repository, root string) bool {
+	return filepath.Dir(root) == t.folder(repo)
+}
+
 // place is where a workspace stands in its repository.
 type place struct {
 	tab

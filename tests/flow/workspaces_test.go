@@ -50,6 +50,16 @@ func TestAWorktreeFallsBackWhenItCannotFetch(t *testing.T) {
 	expectContains(t, noticeText(b.run("/worktree which")), "cannot tell which remote to start from: fork, upstream")
 }
 
+func TestAWorktreeMadeFromAnotherDoesNotBuildOnIt(t *testing.T) {
+	w := newWorld(t).repository("a", "1\n")
+	b := w.startBoard()
+	one := b.worktree("one")
+	w.commit(one.status.Dir, "one's work", "a", "2\n")
+	one.run("/worktree two")
+	b.visit(managedPath("two")).idle()
+	expectEqual(t, w.Git.Ref(project, "refs/heads/mirror/two"), w.Git.Ref(project, "refs/heads/main"))
+}
+
 func TestAWorktreeIsRefusedWithTheReason(t *testing.T) {
 	w := newWorld(t)
 	b := w.startBoard()
