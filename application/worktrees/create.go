@@ -155,7 +155,8 @@ func (t *Worktrees) build(ctx context.Context, w ports.Workspace, c creation) er
 	if err != nil {
 		return err
 	}
-	if err := t.saveRecord(ctx, c.root, record{Base: base}); err != nil {
+	kept := record{Base: base, Origin: t.Origin(c.from.Path)}
+	if err := t.saveRecord(ctx, c.root, kept); err != nil {
 		return err
 	}
 	branch := worktree.Branch(c.name())
@@ -165,7 +166,7 @@ func (t *Worktrees) build(ctx context.Context, w ports.Workspace, c creation) er
 		return err
 	}
 	w.Emit(ports.Notice{Text: fmt.Sprintf("Working on branch %s, from %s, in %s", branch, base, worktree.Display(c.root))})
-	if err := t.furnish(ctx, w, c, base); err != nil {
+	if err := t.furnish(ctx, w, c, kept); err != nil {
 		warn(w, "The worktree is not wholly set up: "+err.Error())
 	}
 	return nil

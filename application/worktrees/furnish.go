@@ -20,7 +20,7 @@ const (
 )
 
 // furnish gives a new checkout what Git does not.
-func (t *Worktrees) furnish(ctx context.Context, w ports.Workspace, c creation, base worktree.Base) error {
+func (t *Worktrees) furnish(ctx context.Context, w ports.Workspace, c creation, kept record) error {
 	if _, err := t.Files.Stat(filepath.Join(c.root, ".gitmodules")); err == nil {
 		warn(w, "Submodules are not checked out here. `git submodule update --init --recursive` gets them.")
 	}
@@ -31,11 +31,11 @@ func (t *Worktrees) furnish(ctx context.Context, w ports.Workspace, c creation, 
 	}
 	w.Emit(ports.Notice{Text: "Copied, as .worktreeinclude asks: " + some(copied)})
 	work, failure := t.Git.Status(ctx, c.root)
-	exposed := slices.DeleteFunc(copied, func(name string) bool { return !slices.Contains(work.Untracked, name) })
-	if len(exposed) > 0 {
-		warn(w, "This checkout's .gitignore does not cover "+some(exposed)+". Add to it, so that they are not committed.")
+	kept.Exposed = slices.DeleteFunc(copied, func(name string) bool { return !slices.Contains(work.Untracked, name) })
+	if len(kept.Exposed) > 0 {
+		warn(w, "This checkout's .gitignore does not cover "+some(kept.Exposed)+". Add to it, so that they are not committed.")
 	}
-	return errors.Join(err, failure, t.saveRecord(ctx, c.root, record{Base: base, Exposed: exposed}))
+	return errors.Join(err, failure, t.saveRecord(ctx, c.root, kept))
 }
 
 // makeFolder is for a launch folder that the base does not have. Files makes folders only for a file.

@@ -19,17 +19,28 @@ const (
 // record is what Git does not know of a managed worktree.
 type record struct {
 	Base worktree.Base
+	// Origin is the top of the checkout whose trust it shares.
+	Origin string
 	// Exposed are the copied files that the worktree's own rules did not ignore.
 	Exposed []string
 	// Landed is the last entry of the conversation whose work has landed.
 	Landed int64
 }
 
-// recordOf takes a worktree of which nothing is known to come from the primary checkout's branch.
-func (t *Worktrees) recordOf(ctx context.Context, here place) (kept record, err error) {
-	saved, err := t.Preferences.All(ctx, here.root)
-	if json.Unmarshal([]byte(saved[recordKey]), &kept) != nil {
-		kept = record{Base: worktree.Base{Branch: here.repo.Checkouts[0].Branch}}
+// record is empty for a worktree of which nothing is known.
+func (t *Worktrees) record(ctx context.Context, root string) (kept record, err error) {
+	saved, err := t.Preferences.All(ctx, root)
+	if saved[recordKey] != "" {
+		err = json.Unmarshal([]byte(saved[recordKey]), &kept)
+	}
+	return kept, err
+}
+
+// recordOf takes a worktree with no record to come from the primary checkout's branch.
+func (t *Worktrees) recordOf(ctx context.Context, here place) (record, error) {
+	kept, err := t.record(ctx, here.root)
+	if kept.Base.Commit == "" {
+		kept.Base.Branch = here.repo.Checkouts[0].Branch
 	}
 	return kept, err
 }

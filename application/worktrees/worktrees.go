@@ -3,6 +3,7 @@
 package worktrees
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,16 +89,22 @@ func (t *Worktrees) Extension() ports.Extension {
 	}
 }
 
-// Origin is the folder that stands in the primary checkout where dir stands in a
-// managed worktree. For any other folder it is dir.
+// Origin is the folder that stands where dir does in a managed worktree, but in the
+// checkout that this came from. For any other folder it is dir.
 func (t *Worktrees) Origin(dir string) string {
-	const longestLink = 8192
 	inside, managed := strings.CutPrefix(dir, t.home()+string(filepath.Separator))
 	parts := strings.Split(inside, string(filepath.Separator))
 	if !managed || len(parts) < 2 {
 		return dir
 	}
 	root := filepath.Join(t.home(), parts[0], parts[1])
+	kept, _ := t.record(context.Background(), root)
+	return filepath.Join(cmp.Or(kept.Origin, t.primaryOf(root), root), filepath.Join(parts[2:]...))
+}
+
+// primaryOf follows a managed worktree's link to its primary checkout, or returns "".
+func (t *Worktrees) primaryOf(root string) string {
+	const longestLink = 8192
 	link, _ := t.Files.Read(filepath.Join(root, ".git"), longestLink)
 	gitDir := strings.TrimSuffix(strings.TrimPrefix(string(link), "gitdir: "), "\n")
 	if !filepath.IsAbs(gitDir) {
@@ -105,10 +112,10 @@ func (t *Worktrees) Origin(dir string) string {
 	}
 	// The folder's name holds a hash of the repository, so a link to another one earns no trust.
 	common, err := t.Files.Resolve(filepath.Dir(filepath.Dir(gitDir)))
-	if err != nil || filepath.Base(common) != ".git" || worktree.Folder(common) != parts[0] {
-		return dir
+	if err != nil || filepath.Base(common) != ".git" || worktree.Folder(common) != filepath.Base(filepath.Dir(root)) {
+		return ""
 	}
-	return filepath.Join(filepath.Dir(common), filepath.Join(parts[2:]...))
+	return filepath.Dir(common)
 }
 
 func (t *Worktrees) folder(repo worktree.Repository) string {

@@ -276,7 +276,7 @@ func TestGitProgramRemembersARemoteAndListsTheOldestWorktreeFirst(t *testing.T) 
 	for _, name := range []string{"z", "a"} {
 		failsWith(t, m.Add(t.Context(), clone, m.top+"/"+name, name, first, false), nil)
 	}
-	made := gitResult(os.Stat(m.top + "/a/.git"))(t).ModTime().AddDate(0, 0, -1)
+	made := gitResult(os.Stat(m.top+"/a/.git"))(t).ModTime().AddDate(0, 0, -1)
 	failsWith(t, os.Chtimes(m.top+"/z/.git", made, made), nil)
 	same(t, gitResult(m.Locate(t.Context(), clone))(t).Checkouts[1].Branch, "z")
 }

@@ -188,6 +188,10 @@ func TestOnlyAManagedWorktreeSharesTheTrustOfItsRepository(t *testing.T) {
 	w.Launch.Dir = managedPath("fix/sub")
 	expectEqual(t, only[ports.Question](w.start().seen), nil)
 
+	expectEqual(t, w.Git.Add(t.Context(), project, managedPath("by-hand"), "by-hand", w.Git.Ref(project, "refs/heads/main"), false), nil)
+	w.Launch.Dir = managedPath("by-hand/sub")
+	expectEqual(t, only[ports.Question](w.start().seen), nil)
+
 	forged := home + "/.mirror/worktrees/other-00000000/fix"
 	w.putFiles(forged, ".git", w.Files.Content(managedPath("fix/.git")), "sub/a", "")
 	for _, w.Launch.Dir = range []string{managedPath("fix"), forged + "/sub"} {
@@ -208,6 +212,15 @@ func TestOtherWorktreesGetTabsOnlyWhenAskedFor(t *testing.T) {
 	side.answer(side.question(), ports.No)
 	b.awaitTabs("project: idle", "side: failed")
 	expectEqual(t, only[ports.Quit](side.seen), nil)
+}
+
+func TestAWorktreeKeepsTheTrustOfTheLinkedCheckoutThatItCameFrom(t *testing.T) {
+	w := newWorld(t).repository("a", "1\n")
+	w.Launch.Dir = "/work/side"
+	expectEqual(t, w.Git.Add(t.Context(), project, w.Launch.Dir, "side", w.Git.Ref(project, "refs/heads/main"), false), nil)
+	w.set("trusted_directories", []string{w.Launch.Dir})
+	w.Launch.Dir = w.startBoard().worktree("fix").status.Dir
+	expectEqual(t, only[ports.Question](w.start().seen), nil)
 }
 
 func TestAHeadlessTaskRunsInANewWorktree(t *testing.T) {
