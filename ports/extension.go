@@ -5,6 +5,7 @@ import (
 
 	"mirror/domain/approval"
 	"mirror/domain/conversation"
+	"mirror/domain/mcpserver"
 	"mirror/domain/setting"
 )
 
@@ -29,6 +30,9 @@ type Extension struct {
 	Tools func(Workspace) []Tool
 	// Sections is read before each turn, and before Tools.
 	Sections func(context.Context, Workspace) ([]conversation.Section, error)
+	// Servers are MCP servers to connect, which need no further consent. It is read
+	// at the start and after each change of the settings.
+	Servers func(Workspace) []mcpserver.Definition
 	// Readable lists folders outside the workspace that tools may read unasked, with symlinks resolved.
 	Readable func(Workspace) []string
 

@@ -15,6 +15,7 @@ type Workspace interface {
 	Screen
 	Controls
 	Transcript
+	Palette
 
 	// Dir is the working directory: absolute, symlinks resolved.
 	Dir() string

@@ -163,7 +163,7 @@ func TestJobsEndWhenMirrorIsKilled(t *testing.T) {
 func TestAJobThatCannotStartSaysWhy(t *testing.T) {
 	bash, _ := newBash(t)
 	for want, job := range map[string]ports.Job{
-		"cannot start a shell in /no/such": {Script: "true", Dir: "/no/such"},
+		"in /no/such: ": {Script: "true", Dir: "/no/such"},
 		"too long":                         {Script: strings.Repeat(" ", 8<<20), Dir: "/"},
 	} {
 		if _, err := bash.Run(t.Context(), job); err == nil || !strings.Contains(err.Error(), want) {

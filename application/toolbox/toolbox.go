@@ -12,8 +12,9 @@ import (
 	"mirror/ports"
 )
 
-// budget is the most bytes of tools with a Source that a first request offers.
-const budget = 10 << 10
+// A first request offers the tools with a Source if all fit in budget bytes. If
+// not, it offers only those that fit in share, to leave room for naming the rest.
+const budget, share = 10 << 10, 4 << 10
 
 // Box holds the tools of one request.
 type Box struct {
@@ -126,20 +127,28 @@ func (b *Box) keepers(held []conversation.ToolSpec, last *conversation.Setup) ma
 
 // withinBudget names the tools of the sources that fit whole.
 func (b *Box) withinBudget() (names []string) {
+	all := slices.DeleteFunc(slices.Clone(b.tools), func(t ports.Tool) bool { return t.Rare || t.Source == "" })
 	room := budget
-	for _, tools := range bySource(slices.DeleteFunc(slices.Clone(b.tools), func(t ports.Tool) bool { return t.Rare || t.Source == "" })) {
-		size := 0
-		for _, tool := range tools {
-			size += len(tool.Name) + len(tool.Description) + len(tool.Parameters) + len(`{"type":"function","function":{"name":"","description":"","parameters":}},`)
-		}
-		if size <= room {
-			room -= size
+	if size(all) > budget {
+		room = share
+	}
+	for _, tools := range bySource(all) {
+		if size(tools) <= room {
+			room -= size(tools)
 			for _, tool := range tools {
 				names = append(names, tool.Name)
 			}
 		}
 	}
 	return names
+}
+
+func size(tools []ports.Tool) (bytes int) {
+	const framing = len(`{"type":"function","function":{"name":"","description":"","parameters":}},`)
+	for _, tool := range tools {
+		bytes += framing + len(tool.Name) + len(tool.Description) + len(tool.Parameters)
+	}
+	return bytes
 }
 
 // bySource groups tools, in the order in which their sources first appear.
