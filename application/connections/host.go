@@ -1,0 +1,115 @@
+package connections
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+
+	"mirror/ports"
+)
+
+// visit is a request that the user waits for. Only during one may a server put
+// something to them, so that no dialog or browser opens out of the blue.
+type visit struct {
+	ctx context.Context
+	// connecting means that they asked to connect, and so to sign in.
+	connecting bool
+	// asking keeps a server's forms from opening on top of each other.
+	asking sync.Mutex
+}
+
+func (s *server) attend(ctx context.Context, connecting bool) (leave func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.visit = &visit{ctx: ctx, connecting: connecting}
+	return cancel
+}
+
+func (s *server) visiting() *visit {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.visit == nil || s.visit.ctx.Err() != nil {
+		return nil
+	}
+	return s.visit
+}
+
+// Changed implements ports.MCPHost.
+func (s *server) Changed() {
+	select {
+	case s.changed <- struct{}{}:
+	default:
+	}
+}
+
+// MaySignIn implements ports.MCPHost.
+func (s *server) MaySignIn(ctx context.Context) bool {
+	v := s.visiting()
+	if v == nil || v.connecting {
+		return v != nil
+	}
+	answer, err := s.hub.w.Ask(ctx, ports.Question{Kind: ports.Confirm, Title: s.Name + " needs a new sign-in. Open the browser?"})
+	return err == nil && answer.Value == ports.Yes
+}
+
+// SignIn implements ports.MCPHost.
+func (s *server) SignIn(ctx context.Context, link string, paste func(string) error) error {
+	w := s.hub.w
+	tell(w, "Sign in to %s at this address:\n%s", s.Name, link)
+	if err := s.hub.Desktop.Open(ctx, link); err != nil {
+		warn(w, "Open it yourself, since the browser did not start: "+err.Error())
+	}
+	for w.Interactive() {
+		answer, err := w.Ask(ctx, ports.Question{
+			Kind: ports.Secret, Title: "Waiting for the browser",
+			Detail: "If your browser is on another machine, paste the address that it ends at here.",
+		})
+		if err != nil {
+			return err
+		}
+		if strings.TrimSpace(answer.Value) == "" {
+			continue
+		}
+		if err := paste(answer.Value); err != nil {
+			warn(w, err.Error())
+		} else {
+			break
+		}
+	}
+	<-ctx.Done()
+	return ctx.Err()
+}
+
+// Fill implements ports.MCPHost.
+func (s *server) Fill(ctx context.Context, form ports.MCPForm) (map[string]any, error) {
+	v, w := s.visiting(), s.hub.w
+	if v == nil {
+		return nil, errors.New("nobody is waiting for this server")
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(v.ctx, cancel)()
+	v.asking.Lock()
+	defer v.asking.Unlock()
+	agree := "Accept"
+	if form.URL != "" {
+		agree = "Open the page in the browser"
+	} else if len(form.Fields) > 0 {
+		agree = "Answer"
+	}
+	answer, err := w.Ask(ctx, ports.Question{
+		Kind: ports.Select, Title: "The MCP server " + s.Name + " asks", Detail: strings.TrimSpace(form.Message + "\n" + form.URL),
+		Choices: []ports.Choice{{Value: ports.Yes, Label: agree}, {Value: ports.No, Label: "Decline"}},
+	})
+	if err != nil || answer.Value != ports.Yes {
+		return nil, err
+	}
+	if form.URL != "" {
+		if err := s.hub.Desktop.Open(ctx, form.URL); err != nil {
+			warn(w, "Open "+form.URL+" yourself, since the browser did not start: "+err.Error())
+		}
+	}
+	return fill(ctx, w, s.Name, form.Fields)
+}
