@@ -12,18 +12,19 @@ import (
 	"mirror/adapters/fake"
 	"mirror/application/agent"
 	"mirror/application/compactor"
+	"mirror/application/connections"
 	"mirror/ports"
 )
 
 // application is the same for real and fake adapters.
 var application = wire.NewSet(
 	agent.New, wire.Struct(new(agent.Parts), "*"), wire.FieldsOf(new(ports.Launch), "Paths"),
-	bundled, newCoreExtensions, inferenceSet, toolSet, habitSet, workspaceSet,
+	bundled, newCoreExtensions, inferenceSet, toolSet, habitSet, workspaceSet, connectionSet,
 )
 
 // bundled orders the extensions, and so the system prompt, the tools and the commands.
-func bundled(launch ports.Launch, core coreExtensions, inference inferenceExtensions, tools toolExtensions, habits habitExtensions, workspaces workspaceExtensions) []ports.Extension {
-	return slices.Concat[[]ports.Extension](core, inference, []ports.Extension{compactor.New(launch)}, tools, workspaces, habits)
+func bundled(launch ports.Launch, core coreExtensions, inference inferenceExtensions, tools toolExtensions, habits habitExtensions, workspaces workspaceExtensions, servers *connections.Connections) []ports.Extension {
+	return slices.Concat[[]ports.Extension](core, inference, []ports.Extension{compactor.New(launch)}, tools, workspaces, []ports.Extension{servers.Extension()}, habits)
 }
 
 // Fakes are the in-memory twins of all outbound ports.
@@ -32,11 +33,12 @@ type Fakes struct {
 	ProtocolFakes
 	ToolFakes
 	HabitFakes
+	ConnectionFakes
 	Git *fake.Git
 }
 
 // NewFakes returns an empty world.
 func NewFakes() *Fakes {
 	tools := newToolFakes()
-	return &Fakes{newCoreFakes(), newProtocolFakes(), tools, newHabitFakes(), fake.NewGit(tools.Files)}
+	return &Fakes{newCoreFakes(), newProtocolFakes(), tools, newHabitFakes(), newConnectionFakes(), fake.NewGit(tools.Files)}
 }

@@ -11,6 +11,7 @@ import (
 	"mirror/adapters/desktop"
 	"mirror/adapters/files"
 	"mirror/adapters/git"
+	"mirror/adapters/mcp"
 	"mirror/adapters/picture"
 	"mirror/adapters/provider"
 	"mirror/adapters/provider/codex"
@@ -21,6 +22,7 @@ import (
 	"mirror/adapters/system"
 	"mirror/application/accounting"
 	"mirror/application/agent"
+	"mirror/application/connections"
 	"mirror/application/filepicker"
 	"mirror/application/inference"
 	"mirror/application/overview"
@@ -95,7 +97,20 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 	wiringToolExtensions := newToolExtensions(kit, bash, picker, project)
 	wiringHabitExtensions := newHabitExtensions(launch, env, disk, configFiles, desktopDesktop, scaler, models)
 	wiringWorkspaceExtensions := newWorkspaceExtensions(worktreesWorktrees)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions, wiringWorkspaceExtensions)
+	client := mcp.New(launch, bash, disk, env, log)
+	connectionsPorts := connections.Ports{
+		Launch:   launch,
+		MCP:      client,
+		Files:    disk,
+		Env:      env,
+		Desktop:  desktopDesktop,
+		Pictures: scaler,
+		Clock:    clock,
+		Log:      log,
+		Tools:    kit,
+	}
+	connectionsConnections := connections.New(connectionsPorts)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, connectionsConnections)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: conversations,
@@ -184,7 +199,21 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	wiringToolExtensions := newToolExtensions(kit, fakeShell, picker, project)
 	wiringHabitExtensions := newHabitExtensions(launch, env, fakeFiles, fakeConfig, fakeDesktop, pictures, models)
 	wiringWorkspaceExtensions := newWorkspaceExtensions(worktreesWorktrees)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions, wiringWorkspaceExtensions)
+	connectionFakes := fakes.ConnectionFakes
+	fakeMCP := connectionFakes.MCP
+	connectionsPorts := connections.Ports{
+		Launch:   launch,
+		MCP:      fakeMCP,
+		Files:    fakeFiles,
+		Env:      env,
+		Desktop:  fakeDesktop,
+		Pictures: pictures,
+		Clock:    clock,
+		Log:      log,
+		Tools:    kit,
+	}
+	connectionsConnections := connections.New(connectionsPorts)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, connectionsConnections)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: conversations,

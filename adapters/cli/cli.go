@@ -62,6 +62,7 @@ func New(version string, env ports.Env, front FrontEnds) *cobra.Command {
 		errand(o, front, "list", "List the models that this machine can reach", "list-models"),
 		errand(o, front, "cloud-setup", "Save a key for Ollama's cloud", "cloud-setup"),
 	)
+	root.AddCommand(serverCommands(o, front)...)
 	return root
 }
 

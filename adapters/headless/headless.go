@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"syscall"
 
 	"golang.org/x/term"
@@ -27,7 +28,8 @@ type Streams struct {
 // Run sends one request, and returns once the agent has dealt with it. The answer
 // to a prompt, or the output of a command, goes to Out and all else to Err.
 func Run(ctx context.Context, agent ports.Agent, request ports.Request, streams Streams) error {
-	r := &run{agent: agent, streams: streams}
+	r := &run{agent: agent, streams: streams, stopAsking: func() {}}
+	defer func() { r.stopAsking() }()
 	agent.Send("", request)
 	for !r.done {
 		events, err := agent.Next(ctx)
@@ -46,6 +48,8 @@ func Run(ctx context.Context, agent ports.Agent, request ports.Request, streams 
 type run struct {
 	agent   ports.Agent
 	streams Streams
+	// stopAsking gives the terminal back: a question can settle without an answer.
+	stopAsking func()
 
 	status       ports.Status
 	taken, done  bool
@@ -78,7 +82,13 @@ func (r *run) apply(ctx context.Context, event ports.Event) error {
 		}
 		r.streams.warn(event.Text)
 	case ports.Question:
-		r.agent.Send("", r.streams.ask(ctx, event))
+		r.stopAsking()
+		ctx, cancel := context.WithCancel(ctx)
+		var asking sync.WaitGroup
+		asking.Go(func() { r.agent.Send("", r.streams.ask(ctx, event)) })
+		r.stopAsking = func() { cancel(); asking.Wait() }
+	case ports.Settled:
+		r.stopAsking()
 	case ports.Quit:
 		r.done, r.failure = true, event.Err()
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"mirror/application/warning"
 	"mirror/domain/mcpserver"
 	"mirror/ports"
 )
@@ -12,9 +13,10 @@ import (
 // hub keeps the servers of one workspace in step with their definitions.
 type hub struct {
 	*Ports
-	w      ports.Workspace
-	opened sync.Once
-	tasks  sync.WaitGroup
+	w        ports.Workspace
+	opened   sync.Once
+	tasks    sync.WaitGroup
+	warnings warning.Once
 	// publishing keeps an older list of commands from replacing a newer one.
 	publishing sync.Mutex
 
@@ -23,8 +25,6 @@ type hub struct {
 	scanned []entry
 	entries []entry
 	servers []*server
-	// warned holds what the user has been told, so that it is said once.
-	warned map[string]bool
 }
 
 // rescan reads the definitions anew.
@@ -71,39 +71,22 @@ func (h *hub) adopt(scanned []entry, faults []error, fresh *server) {
 			s.cancel()
 		}
 	}
-	news := h.news(faults)
 	h.mu.Unlock()
 	if fresh != nil {
 		fresh.stop()
 	}
-	for _, text := range news {
-		warn(h.w, text)
-	}
-	h.publishPrompts()
-}
-
-// news returns the problems that the user has not heard of. The caller holds mu.
-func (h *hub) news(faults []error) (news []string) {
-	var all []string
 	for _, fault := range faults {
-		all = append(all, fault.Error())
+		h.warnings.Say(h.w, fault.Error())
 	}
-	for _, e := range h.entries {
+	for _, e := range entries {
 		switch e.off {
 		case offFaulty:
-			all = append(all, e.Fault.Error())
+			h.warnings.Say(h.w, e.Fault.Error())
 		case offChanged:
-			all = append(all, "The MCP server "+e.Name+" is off, because its definition in "+e.Source+" has changed. Review it with /mcp.")
+			h.warnings.Say(h.w, "The MCP server "+e.Name+" is off, because its definition in "+h.short(e.Source)+" has changed. Review it with /mcp.")
 		}
 	}
-	warned := map[string]bool{}
-	for _, text := range all {
-		if warned[text] = true; !h.warned[text] {
-			news = append(news, text)
-		}
-	}
-	h.warned = warned
-	return news
+	h.publishPrompts()
 }
 
 func (h *hub) close() {

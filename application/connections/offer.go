@@ -17,9 +17,9 @@ const maxCache = 32 << 20
 
 // offer is a server's catalog as the agent uses it. It never changes once it is made.
 type offer struct {
-	catalog      ports.MCPCatalog
-	tools        []ports.Tool
-	prompts      []ports.Command
+	catalog ports.MCPCatalog
+	tools   []ports.Tool
+	prompts []ports.Command
 }
 
 func (o offer) summary() string {

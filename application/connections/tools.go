@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"mirror/application/capture"
+	"mirror/application/tools"
 	"mirror/domain/approval"
 	"mirror/domain/conversation"
 	"mirror/domain/mcpserver"
@@ -85,32 +86,32 @@ func (p *Ports) fit(result ports.MCPResult) (text string, images []conversation.
 	return text, images
 }
 
+type resourceArguments struct {
+	Server string `json:"server" required:"true"`
+	URI    string `json:"uri"`
+}
+
 func (h *hub) resourceTool() ports.Tool {
-	return ports.Tool{
-		ToolSpec: conversation.ToolSpec{
-			Name: "mcp_resources", Description: strings.TrimSpace(resourcesDescription),
-			Parameters: json.RawMessage(`{"type":"object","properties":{"server":{"type":"string"},"uri":{"type":"string"}},"required":["server"]}`),
-		},
-		Rare: true,
-		Prepare: func(_ context.Context, _ ports.Workspace, text string) (ports.Plan, error) {
-			var args struct{ Server, URI string }
-			err := json.Unmarshal([]byte(text), &args)
-			s := h.find(args.Server)
-			if err != nil || s == nil {
-				var names []string
-				for _, s := range h.running() {
-					names = append(names, s.Name)
-				}
-				return ports.Plan{}, fmt.Errorf("server must be one of %s, and uri a string", strings.Join(names, ", "))
-			}
-			return s.plan(strings.TrimSpace(s.Name+" "+args.URI), func(ctx context.Context, session ports.MCPSession, _ func(string)) (ports.MCPResult, error) {
-				if args.URI != "" {
-					return session.Read(ctx, args.URI)
-				}
-				list, err := session.Resources(ctx)
-				list.Text = cmp.Or(list.Text, "It has no resources.")
-				return list, err
-			}), nil
-		},
+	tool := tools.Define("mcp_resources", resourcesDescription, h.prepareResource)
+	tool.Rare = true
+	return tool
+}
+
+func (h *hub) prepareResource(_ context.Context, _ ports.Workspace, args resourceArguments) (ports.Plan, error) {
+	s := h.find(args.Server)
+	if s == nil {
+		var names []string
+		for _, s := range h.running() {
+			names = append(names, s.Name)
+		}
+		return ports.Plan{}, fmt.Errorf("server must be one of %s", strings.Join(names, ", "))
 	}
+	return s.plan(strings.TrimSpace(s.Name+" "+args.URI), func(ctx context.Context, session ports.MCPSession, _ func(string)) (ports.MCPResult, error) {
+		if args.URI != "" {
+			return session.Read(ctx, args.URI)
+		}
+		list, err := session.Resources(ctx)
+		list.Text = cmp.Or(list.Text, "It has no resources.")
+		return list, err
+	}), nil
 }
