@@ -35,6 +35,9 @@ type Extension struct {
 	Servers func(Workspace) []mcpserver.Definition
 	// Readable lists folders outside the workspace that tools may read unasked, with symlinks resolved.
 	Readable func(Workspace) []string
+	// SkillFolders lists further folders of skills, with symlinks resolved. No link
+	// may leave them, and the user's and the project's skills replace theirs.
+	SkillFolders func(Workspace) []string
 
 	// Configure runs before the workspace is ready, and after each change of the
 	// settings. It must be quick. An error at the start stops mirror.
