@@ -43,6 +43,8 @@ const (
 	Read    Effect = "read"
 	Write   Effect = "write"
 	Execute Effect = "execute"
+	// Network reads from a host of the model's choosing, and changes nothing here.
+	Network Effect = "network"
 )
 
 // Action is what a call would do.
@@ -50,6 +52,8 @@ type Action struct {
 	Effect Effect
 	// Paths are the files and folders that it touches: absolute, symlinks resolved.
 	Paths []string
+	// Warning, if set, is a risk that only the user can accept, call by call and in every mode.
+	Warning string
 }
 
 // Policy is the rights of a workspace.
@@ -68,6 +72,9 @@ type Decision struct {
 
 // Decide is the one place where a call is let through or put to the user.
 func (p Policy) Decide(action Action) Decision {
+	if action.Warning != "" {
+		return Decision{Ask: true}
+	}
 	if p.Mode == Auto {
 		return Decision{}
 	}
