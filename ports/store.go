@@ -32,6 +32,38 @@ type Conversations interface {
 	Load(ctx context.Context, id string) (conversation.Conversation, []conversation.Entry, error)
 	// Latest returns the ID of the conversation in dir that was appended to last, or ErrNotFound.
 	Latest(ctx context.Context, dir string) (string, error)
+	// Search returns the conversations that meet a query, the one appended to last first.
+	Search(ctx context.Context, query Query) ([]Listed, error)
+	// Name sets a conversation's name, or fails with ErrNotFound.
+	Name(ctx context.Context, id, name string) error
+	// Fork creates a conversation that shares the entry head and those before it. It
+	// fails with ErrNotFound.
+	Fork(ctx context.Context, fork conversation.Conversation, head int64) error
+	// Entry returns an entry of any conversation, or ErrNotFound.
+	Entry(ctx context.Context, id int64) (conversation.Entry, error)
+	// Delete removes conversations, all or none, with the entries that no other shares.
+	Delete(ctx context.Context, ids []string) error
+}
+
+// Query picks conversations. They meet all its fields that are set.
+type Query struct {
+	// Each of Text's terms starts one in the ID, the name, a prompt or a reply.
+	Text string
+	// Key is the name, in any ASCII case, or the start of the ID.
+	Key string
+	// Dir is the folder, and one of Trees is it or lies above it.
+	Dir   string
+	Trees []string
+	Limit int
+}
+
+// Listed is a conversation in a list.
+type Listed struct {
+	conversation.Conversation
+	// Name is what the user saved it as.
+	Name string
+	// Preview is the start of its last prompt or reply.
+	Preview string
 }
 
 // Prompts stores what the user typed.

@@ -16,7 +16,7 @@ import (
 )
 
 var realTools = wire.NewSet(
-	files.New, wire.Bind(new(ports.Files), new(*files.Disk)),
+	files.New, wire.Bind(new(ports.Files), new(*files.Disk)), wire.Bind(new(ports.Tree), new(*files.Disk)),
 	shell.New, wire.Bind(new(ports.Shell), new(*shell.Bash)),
 	picture.New, wire.Bind(new(ports.Pictures), new(*picture.Scaler)),
 )
@@ -33,7 +33,7 @@ func newToolFakes() ToolFakes { return ToolFakes{fake.NewFiles(), fake.NewShell(
 var fakeTools = wire.NewSet(
 	wire.FieldsOf(new(*Fakes), "ToolFakes"),
 	wire.FieldsOf(new(ToolFakes), "Files", "Shell", "Pictures"),
-	wire.Bind(new(ports.Files), new(*fake.Files)),
+	wire.Bind(new(ports.Files), new(*fake.Files)), wire.Bind(new(ports.Tree), new(*fake.Files)),
 	wire.Bind(new(ports.Shell), new(*fake.Shell)),
 	wire.Bind(new(ports.Pictures), new(*fake.Pictures)),
 )

@@ -23,9 +23,11 @@ import (
 	"mirror/application/accounting"
 	"mirror/application/agent"
 	"mirror/application/connections"
+	"mirror/application/conversations"
 	"mirror/application/filepicker"
 	"mirror/application/inference"
 	"mirror/application/overview"
+	"mirror/application/rewind"
 	"mirror/application/search"
 	"mirror/application/tools"
 	"mirror/application/worktrees"
@@ -37,8 +39,8 @@ import (
 
 // newAgent starts the agent on the real adapters.
 func newAgent(launch ports.Launch) (*agent.Agent, func()) {
+	sqliteConversations, cleanup := sqlite.NewConversations(launch)
 	paths := launch.Paths
-	conversations, cleanup := sqlite.NewConversations(paths)
 	habits, cleanup2 := sqlite.NewHabits(paths)
 	disk := files.New()
 	configFiles := config.New(disk, paths)
@@ -71,7 +73,7 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Git:           program,
 		Files:         disk,
 		Preferences:   habits,
-		Conversations: conversations,
+		Conversations: sqliteConversations,
 		Clock:         clock,
 	}
 	worktreesWorktrees := worktrees.New(launch, worktreesPorts)
@@ -97,6 +99,28 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 	wiringToolExtensions := newToolExtensions(kit, bash, picker, project)
 	wiringHabitExtensions := newHabitExtensions(launch, env, disk, configFiles, desktopDesktop, scaler, models)
 	wiringWorkspaceExtensions := newWorkspaceExtensions(worktreesWorktrees)
+	snapshots, cleanup4 := sqlite.NewSnapshots(launch)
+	rewindPorts := rewind.Ports{
+		Launch:        launch,
+		Files:         disk,
+		Tree:          disk,
+		Snapshots:     snapshots,
+		Conversations: sqliteConversations,
+		Clock:         clock,
+		Finder:        finder,
+	}
+	recorder, cleanup5 := rewind.New(rewindPorts)
+	library := &conversations.Library{
+		Launch:        launch,
+		Conversations: sqliteConversations,
+		Files:         disk,
+		Git:           program,
+		Clock:         clock,
+		Env:           env,
+		KeyVariables:  portsKeyVariables,
+		Recorder:      recorder,
+	}
+	wiringRewindExtensions := newRewindExtensions(library, recorder)
 	client := mcp.New(launch, bash, disk, env, log)
 	connectionsPorts := connections.Ports{
 		Launch:   launch,
@@ -110,10 +134,10 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Tools:    kit,
 	}
 	connectionsConnections := connections.New(connectionsPorts)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, connectionsConnections)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections)
 	parts := agent.Parts{
 		Launch:        launch,
-		Conversations: conversations,
+		Conversations: sqliteConversations,
 		Prompts:       habits,
 		Preferences:   habits,
 		Config:        configFiles,
@@ -124,8 +148,10 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Checkouts:     worktreesWorktrees,
 		Extensions:    v,
 	}
-	agentAgent, cleanup4 := agent.New(parts)
+	agentAgent, cleanup6 := agent.New(parts)
 	return agentAgent, func() {
+		cleanup6()
+		cleanup5()
 		cleanup4()
 		cleanup3()
 		cleanup2()
@@ -141,7 +167,7 @@ var (
 // NewFakeAgent starts the same agent on fakes, which outlive it.
 func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	coreFakes := fakes.CoreFakes
-	conversations := coreFakes.Conversations
+	fakeConversations := coreFakes.Conversations
 	prompts := coreFakes.Prompts
 	preferences := coreFakes.Preferences
 	fakeConfig := coreFakes.Config
@@ -172,7 +198,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Git:           fakeGit,
 		Files:         fakeFiles,
 		Preferences:   preferences,
-		Conversations: conversations,
+		Conversations: fakeConversations,
 		Clock:         clock,
 	}
 	worktreesWorktrees := worktrees.New(launch, worktreesPorts)
@@ -199,6 +225,29 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	wiringToolExtensions := newToolExtensions(kit, fakeShell, picker, project)
 	wiringHabitExtensions := newHabitExtensions(launch, env, fakeFiles, fakeConfig, fakeDesktop, pictures, models)
 	wiringWorkspaceExtensions := newWorkspaceExtensions(worktreesWorktrees)
+	portsKeyVariables := keyVariables(models)
+	snapshots := fakes.Snapshots
+	rewindPorts := rewind.Ports{
+		Launch:        launch,
+		Files:         fakeFiles,
+		Tree:          fakeFiles,
+		Snapshots:     snapshots,
+		Conversations: fakeConversations,
+		Clock:         clock,
+		Finder:        finder,
+	}
+	recorder, cleanup := rewind.New(rewindPorts)
+	library := &conversations.Library{
+		Launch:        launch,
+		Conversations: fakeConversations,
+		Files:         fakeFiles,
+		Git:           fakeGit,
+		Clock:         clock,
+		Env:           env,
+		KeyVariables:  portsKeyVariables,
+		Recorder:      recorder,
+	}
+	wiringRewindExtensions := newRewindExtensions(library, recorder)
 	connectionFakes := fakes.ConnectionFakes
 	fakeMCP := connectionFakes.MCP
 	connectionsPorts := connections.Ports{
@@ -213,10 +262,10 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Tools:    kit,
 	}
 	connectionsConnections := connections.New(connectionsPorts)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, connectionsConnections)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections)
 	parts := agent.Parts{
 		Launch:        launch,
-		Conversations: conversations,
+		Conversations: fakeConversations,
 		Prompts:       prompts,
 		Preferences:   preferences,
 		Config:        fakeConfig,
@@ -227,8 +276,9 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Checkouts:     worktreesWorktrees,
 		Extensions:    v,
 	}
-	agentAgent, cleanup := agent.New(parts)
+	agentAgent, cleanup2 := agent.New(parts)
 	return agentAgent, func() {
+		cleanup2()
 		cleanup()
 	}
 }

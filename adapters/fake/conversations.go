@@ -1,10 +1,13 @@
 package fake
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
+	"mirror/domain/approval"
 	"mirror/domain/conversation"
 	"mirror/ports"
 )
@@ -20,7 +23,8 @@ type Conversations struct {
 
 type storedConversation struct {
 	conversation.Conversation
-	entries []conversation.Entry
+	name, preview string
+	entries       []conversation.Entry
 }
 
 // FailAppends makes each Append fail with err, until it is called with nil.
@@ -59,10 +63,11 @@ func (c *Conversations) Append(_ context.Context, to conversation.Conversation, 
 	}
 	next := &storedConversation{Conversation: to}
 	if at := c.index(to.ID); at >= 0 {
-		next.Created, next.entries = c.stored[at].Created, c.stored[at].entries
+		old := c.stored[at]
+		next.Created, next.name, next.preview, next.entries = old.Created, old.name, old.preview, old.entries
 		c.stored = slices.Delete(c.stored, at, at+1)
 	}
-	next.entries = append(next.entries, entries...)
+	next.entries, next.preview = append(next.entries, entries...), cmp.Or(conversation.Preview(entries), next.preview)
 	c.stored = append(c.stored, next)
 	return entries, nil
 }
@@ -92,6 +97,82 @@ func (c *Conversations) Latest(_ context.Context, dir string) (string, error) {
 		}
 	}
 	return "", ports.ErrNotFound
+}
+
+// Search implements ports.Conversations.
+func (c *Conversations) Search(_ context.Context, q ports.Query) (found []ports.Listed, _ error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, s := range slices.Backward(c.stored) {
+		if s.meets(q) && (q.Limit == 0 || len(found) < q.Limit) {
+			found = append(found, ports.Listed{Conversation: s.Conversation, Name: s.name, Preview: s.preview})
+		}
+	}
+	return found, nil
+}
+
+func (s *storedConversation) meets(q ports.Query) bool {
+	texts := []string{s.ID, s.name}
+	for _, entry := range s.entries {
+		texts = append(texts, entry.Said())
+	}
+	words := " " + strings.Join(conversation.Terms(texts...), " ")
+	return !slices.ContainsFunc(conversation.Terms(q.Text), func(term string) bool { return !strings.Contains(words, " "+term) }) &&
+		(strings.EqualFold(s.name, q.Key) || strings.HasPrefix(s.ID, strings.ToLower(q.Key))) &&
+		(q.Dir == "" || q.Dir == s.Dir) &&
+		(len(q.Trees) == 0 || slices.ContainsFunc(q.Trees, func(tree string) bool { return approval.Within(tree, s.Dir) }))
+}
+
+// Name implements ports.Conversations.
+func (c *Conversations) Name(_ context.Context, id, name string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	at := c.index(id)
+	if at < 0 {
+		return ports.ErrNotFound
+	}
+	c.stored[at].name = name
+	return nil
+}
+
+// chain returns the entry with this ID and those before it.
+func (c *Conversations) chain(id int64) ([]conversation.Entry, error) {
+	for _, stored := range c.stored {
+		if at := slices.IndexFunc(stored.entries, func(e conversation.Entry) bool { return e.ID == id }); at >= 0 {
+			return slices.Clone(stored.entries[:at+1]), nil
+		}
+	}
+	return nil, ports.ErrNotFound
+}
+
+// Fork implements ports.Conversations.
+func (c *Conversations) Fork(_ context.Context, fork conversation.Conversation, head int64) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	entries, err := c.chain(head)
+	if err == nil {
+		c.stored = append(c.stored, &storedConversation{Conversation: fork, entries: entries})
+	}
+	return err
+}
+
+// Entry implements ports.Conversations.
+func (c *Conversations) Entry(_ context.Context, id int64) (conversation.Entry, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	entries, err := c.chain(id)
+	if err != nil {
+		return conversation.Entry{}, err
+	}
+	return entries[len(entries)-1], nil
+}
+
+// Delete implements ports.Conversations.
+func (c *Conversations) Delete(_ context.Context, ids []string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.stored = slices.DeleteFunc(c.stored, func(s *storedConversation) bool { return slices.Contains(ids, s.ID) })
+	return nil
 }
 
 // Damage makes the entry with this ID undecodable.

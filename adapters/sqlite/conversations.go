@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -18,21 +19,40 @@ import (
 )
 
 // Conversations implements ports.Conversations on state.db.
-type Conversations struct{ database }
+type Conversations struct {
+	database
+	// due is set once so many conversations have begun that they should be indexed.
+	due atomic.Bool
+}
 
 // NewConversations opens nothing yet. The function closes the database.
-func NewConversations(paths ports.Paths) (*Conversations, func()) {
-	c := &Conversations{database{path: paths.StateDB, schema: schema{"state", 0x4d725374}, override: "--database or MIRROR_STATE_DB"}}
-	return c, c.close
+// With NoSession it is a throw-away one.
+func NewConversations(launch ports.Launch) (*Conversations, func()) {
+	c := &Conversations{database: database{schema: schema{"state", 0x4d725374}, override: "--database or MIRROR_STATE_DB"}}
+	if !launch.NoSession {
+		c.path = launch.Paths.StateDB
+	}
+	return c, func() {
+		if c.due.Load() {
+			ctx, cancel := context.WithTimeout(context.Background(), time.Second/2)
+			defer cancel()
+			_ = c.index(ctx) // the next search does the rest
+		}
+		c.close()
+	}
 }
 
 type conversationRow struct {
 	bun.BaseModel `bun:"table:conversations"`
 
-	ID               string `bun:",pk"`
-	Dir, Title       string
-	Head             int64
-	Created, Updated int64
+	Number                        int64 `bun:",pk,autoincrement"`
+	ID, Dir, Name, Title, Preview string
+	Head, Indexed                 int64
+	Created, Updated              int64
+}
+
+func newRow(c conversation.Conversation) conversationRow {
+	return conversationRow{ID: c.ID, Dir: c.Dir, Title: c.Title, Created: c.Created.UnixNano(), Updated: c.Updated.UnixNano()}
 }
 
 type entryRow struct {
@@ -46,6 +66,9 @@ type entryRow struct {
 // Claim implements ports.Conversations. The lock files stay: removing one could
 // let two processes lock different files of the same name.
 func (c *Conversations) Claim(id string) (func(), error) {
+	if c.path == "" {
+		return func() {}, nil // nobody else can reach it
+	}
 	dir := c.path + "-locks"
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, c.explain(err)
@@ -64,9 +87,10 @@ func (c *Conversations) Claim(id string) (func(), error) {
 // Append implements ports.Conversations.
 func (c *Conversations) Append(ctx context.Context, to conversation.Conversation, entries []conversation.Entry) ([]conversation.Entry, error) {
 	stored := slices.Clone(entries)
-	row := conversationRow{ID: to.ID, Dir: to.Dir, Title: to.Title, Created: to.Created.UnixNano(), Updated: to.Updated.UnixNano()}
+	row := newRow(to)
+	row.Preview = conversation.Preview(entries)
 	err := c.write(ctx, func(ctx context.Context, tx bun.Tx) error {
-		err := tx.NewSelect().Model(&row).Column("head").WherePK().Scan(ctx)
+		err := tx.NewSelect().Model(&row).Column("number", "head").Where("id = ?", to.ID).Scan(ctx)
 		if err != nil && !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
@@ -81,8 +105,15 @@ func (c *Conversations) Append(ctx context.Context, to conversation.Conversation
 			}
 			stored[i].ID, row.Head = added.ID, added.ID
 		}
-		_, err = tx.NewInsert().Model(&row).On("CONFLICT (id) DO UPDATE").
-			Set("head = excluded.head, dir = excluded.dir, title = excluded.title, updated = excluded.updated").Exec(ctx)
+		if row.Number != 0 {
+			update := tx.NewUpdate().Model(&row).Column("head", "dir", "title", "updated").WherePK()
+			if row.Preview != "" {
+				update.Column("preview")
+			}
+			_, err = update.Exec(ctx)
+		} else if _, err = tx.NewInsert().Model(&row).Exec(ctx); row.Number%indexBatch == 0 {
+			c.due.Store(true)
+		}
 		return err
 	})
 	if err != nil {
@@ -93,29 +124,27 @@ func (c *Conversations) Append(ctx context.Context, to conversation.Conversation
 
 // Load implements ports.Conversations.
 func (c *Conversations) Load(ctx context.Context, id string) (conversation.Conversation, []conversation.Entry, error) {
-	row := conversationRow{ID: id}
+	var row conversationRow
 	var entries []conversation.Entry
-	err := c.read(ctx, func(db *bun.DB) (err error) {
-		if err = db.NewSelect().Model(&row).WherePK().Scan(ctx); err == nil {
-			entries, err = readChain(ctx, db, row.Head)
+	err := c.read(ctx, func(ctx context.Context, db *bun.DB) (err error) {
+		if err = db.NewSelect().Model(&row).Where("id = ?", id).Scan(ctx); err == nil {
+			entries, err = readChain(ctx, db, row.Head, "true")
 		}
 		return err
 	})
 	if err != nil {
 		return conversation.Conversation{}, nil, err
 	}
-	return conversation.Conversation{
-		ID: id, Dir: row.Dir, Title: row.Title, Created: time.Unix(0, row.Created), Updated: time.Unix(0, row.Updated),
-	}, entries, nil
+	return row.listed().Conversation, entries, nil
 }
 
-// readChain returns head and its ancestors, oldest first.
-func readChain(ctx context.Context, db *bun.DB, head int64) ([]conversation.Entry, error) {
+// readChain returns those of head and its ancestors that meet a condition, oldest first.
+func readChain(ctx context.Context, db bun.IConn, head int64, condition bun.Safe) ([]conversation.Entry, error) {
 	rows, err := db.QueryContext(ctx, `
 		WITH RECURSIVE chain (id) AS (
 			SELECT ? UNION ALL SELECT parent FROM entries JOIN chain USING (id) WHERE parent < id
 		)
-		SELECT id, body FROM chain LEFT JOIN entries USING (id)`, head)
+		SELECT id, body FROM chain LEFT JOIN entries USING (id) WHERE ?`, head, condition)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +164,7 @@ func readChain(ctx context.Context, db *bun.DB, head int64) ([]conversation.Entr
 
 // Latest implements ports.Conversations.
 func (c *Conversations) Latest(ctx context.Context, dir string) (id string, err error) {
-	err = c.read(ctx, func(db *bun.DB) error {
+	err = c.read(ctx, func(ctx context.Context, db *bun.DB) error {
 		return db.NewSelect().Table("conversations").Column("id").Where("dir = ?", dir).
 			Order("updated DESC", "head DESC").Limit(1).Scan(ctx, &id)
 	})

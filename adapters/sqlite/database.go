@@ -1,4 +1,5 @@
-// Package sqlite stores conversations in state.db, and prompts and preferences in cli.db.
+// Package sqlite stores conversations in state.db, prompts and preferences in cli.db,
+// and snapshots of files in a database of their own.
 package sqlite
 
 import (
@@ -26,6 +27,7 @@ const busyTimeout = time.Second
 
 // database is one file, opened at its first use.
 type database struct {
+	// path is empty for a database that goes when it is closed, or when the process ends.
 	path   string
 	schema schema
 	// override tells the user how to choose another file.
@@ -36,24 +38,42 @@ type database struct {
 }
 
 // read is like write, but does not create the file: it is then ErrNotFound.
-func (d *database) read(ctx context.Context, query func(*bun.DB) error) error {
-	if _, err := os.Stat(d.path); errors.Is(err, fs.ErrNotExist) {
+func (d *database) read(ctx context.Context, query func(context.Context, *bun.DB) error) error {
+	if _, err := os.Stat(d.path); errors.Is(err, fs.ErrNotExist) && d.path != "" {
 		return ports.ErrNotFound
 	}
+	ctx = d.protect(ctx)
 	db, err := d.open(ctx)
 	if err == nil {
-		err = query(db)
+		err = query(ctx, db)
 	}
 	return d.explain(err)
 }
 
 // write runs change in one transaction.
 func (d *database) write(ctx context.Context, change func(context.Context, bun.Tx) error) error {
+	ctx = d.protect(ctx)
 	db, err := d.open(ctx)
 	if err == nil {
 		err = db.RunInTx(ctx, nil, change)
 	}
 	return d.explain(err)
+}
+
+// protect keeps a throw-away database from being lost with an interrupted connection.
+func (d *database) protect(ctx context.Context) context.Context {
+	if d.path == "" {
+		return context.WithoutCancel(ctx)
+	}
+	return ctx
+}
+
+// shrink gives the room of deleted rows back. Where others keep it from that, later rows reuse the room.
+func (d *database) shrink(ctx context.Context) {
+	_ = d.read(ctx, func(ctx context.Context, db *bun.DB) error {
+		_, err := db.ExecContext(ctx, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+		return err
+	})
 }
 
 func (d *database) open(ctx context.Context) (*bun.DB, error) {
@@ -84,6 +104,9 @@ func (d *database) open(ctx context.Context) (*bun.DB, error) {
 
 // createPrivate makes a missing database as 0600, which SQLite's side files then copy.
 func createPrivate(path string) error {
+	if path == "" {
+		return nil
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -123,7 +146,7 @@ func (d *database) explain(err error) error {
 		return fmt.Errorf("%s: %w", d.path, ports.ErrBusy)
 	case code == codes.SQLITE_FULL:
 		next = "Free some space on that disk"
-	case code == codes.SQLITE_NOTADB, code == codes.SQLITE_CORRUPT, errors.Is(err, errForeign):
+	case code == codes.SQLITE_NOTADB, code == codes.SQLITE_CORRUPT, errors.Is(err, errForeign), errors.Is(err, errDamaged):
 		next = "mirror has left it as it is. Move it away"
 	case errors.Is(err, errNewer):
 		next = "mirror has left it as it is. Upgrade mirror"

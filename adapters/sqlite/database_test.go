@@ -23,7 +23,7 @@ func check(t testing.TB, err error) {
 }
 
 func appendNotes(t testing.TB, path string, texts ...string) error {
-	store, stop := NewConversations(ports.Paths{StateDB: path})
+	store, stop := NewConversations(ports.Launch{Paths: ports.Paths{StateDB: path}})
 	defer stop()
 	var entries []conversation.Entry
 	for _, text := range texts {
@@ -70,7 +70,7 @@ func TestADamagedEntryIsReportedAndTheRestLoads(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "state.db")
 		check(t, appendNotes(t, path, "one", "two", "three"))
 		tamper(t, path, "UPDATE entries SET body = '"+body+"' WHERE id = 2")
-		store, stop := NewConversations(ports.Paths{StateDB: path})
+		store, stop := NewConversations(ports.Launch{Paths: ports.Paths{StateDB: path}})
 
 		_, entries, err := store.Load(t.Context(), "a")
 
@@ -101,7 +101,7 @@ func TestALockedDatabaseIsBusyAndAPrivateOneStaysSo(t *testing.T) {
 }
 
 func BenchmarkAppend4KB(b *testing.B) {
-	store, stop := NewConversations(ports.Paths{StateDB: filepath.Join(b.TempDir(), "state.db")})
+	store, stop := NewConversations(ports.Launch{Paths: ports.Paths{StateDB: filepath.Join(b.TempDir(), "state.db")}})
 	defer stop()
 	entries := []conversation.Entry{{Message: conversation.Note(strings.Repeat("some text\n", 400))}}
 	for b.Loop() {
@@ -116,7 +116,7 @@ func BenchmarkOpenAndLoad200Steps(b *testing.B) {
 		check(b, appendNotes(b, path, "call", "start", strings.Repeat("some text\n", 400)))
 	}
 	for b.Loop() {
-		store, stop := NewConversations(ports.Paths{StateDB: path})
+		store, stop := NewConversations(ports.Launch{Paths: ports.Paths{StateDB: path}})
 		_, _, err := store.Load(b.Context(), "a")
 		check(b, err)
 		stop()

@@ -50,7 +50,7 @@ func (h *Habits) Add(ctx context.Context, dir, text string, at time.Time) error 
 func (h *Habits) Search(ctx context.Context, dir, query string, limit int) ([]string, error) {
 	pattern := "%" + strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(query) + "%"
 	var found []string
-	err := h.read(ctx, func(db *bun.DB) error {
+	err := h.read(ctx, func(ctx context.Context, db *bun.DB) error {
 		for _, where := range []string{"dir = ?", "dir != ?"} {
 			if len(found) >= limit {
 				break
@@ -71,7 +71,9 @@ func (h *Habits) Search(ctx context.Context, dir, query string, limit int) ([]st
 // All implements ports.Preferences.
 func (h *Habits) All(ctx context.Context, dir string) (map[string]string, error) {
 	var rows []preferenceRow
-	err := h.read(ctx, func(db *bun.DB) error { return db.NewSelect().Model(&rows).Where("dir = ?", dir).Scan(ctx) })
+	err := h.read(ctx, func(ctx context.Context, db *bun.DB) error {
+		return db.NewSelect().Model(&rows).Where("dir = ?", dir).Scan(ctx)
+	})
 	values := map[string]string{}
 	for _, row := range rows {
 		values[row.Key] = row.Value

@@ -53,7 +53,7 @@ func selectMemories(ctx context.Context, query *bun.SelectQuery) ([]memory.Memor
 // Get implements ports.Memories.
 func (m *Memories) Get(ctx context.Context, ref memory.Ref) (memory.Memory, error) {
 	var found []memory.Memory
-	err := m.read(ctx, func(db *bun.DB) (err error) {
+	err := m.read(ctx, func(ctx context.Context, db *bun.DB) (err error) {
 		found, _, err = selectMemories(ctx, db.NewSelect().Where("repository = ? AND name = ?", ref.Repository, ref.Name))
 		return err
 	})
@@ -65,7 +65,7 @@ func (m *Memories) Get(ctx context.Context, ref memory.Ref) (memory.Memory, erro
 
 // List implements ports.Memories.
 func (m *Memories) List(ctx context.Context, repository string, pinned bool) (found []memory.Memory, err error) {
-	err = m.read(ctx, func(db *bun.DB) (err error) {
+	err = m.read(ctx, func(ctx context.Context, db *bun.DB) (err error) {
 		query := db.NewSelect().Where("repository IN ('', ?)", repository)
 		if pinned {
 			query.Where("pinned")
@@ -88,7 +88,7 @@ func mark(repository string) string {
 // term, where FTS5's own ranking would read all of them.
 func (m *Memories) Find(ctx context.Context, repository string, terms []string, limit int) (memory.Matches, error) {
 	matches, own := memory.Matches{Holders: map[string]int{}}, mark(repository)
-	err := m.read(ctx, func(db *bun.DB) error {
+	err := m.read(ctx, func(ctx context.Context, db *bun.DB) error {
 		lookup, err := db.PrepareContext(ctx, "SELECT json_group_array(rowid) FROM (SELECT rowid FROM terms(?) ORDER BY rowid DESC LIMIT ?)")
 		if err != nil {
 			return err
@@ -167,7 +167,7 @@ func (m *Memories) Apply(ctx context.Context, change ports.MemoryChange) error {
 
 // Record implements ports.Memories.
 func (m *Memories) Record(ctx context.Context, key string) (value string, err error) {
-	err = m.read(ctx, func(db *bun.DB) error {
+	err = m.read(ctx, func(ctx context.Context, db *bun.DB) error {
 		return db.NewSelect().Table("records").Column("value").Where("key = ?", key).Scan(ctx, &value)
 	})
 	return value, ignoreMissing(err)

@@ -19,6 +19,7 @@ var migrations embed.FS
 
 var (
 	errForeign = errors.New("this database belongs to another program")
+	errDamaged = errors.New("damaged")
 	errNewer   = errors.New("a newer mirror wrote this database")
 )
 

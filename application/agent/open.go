@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -25,21 +27,24 @@ func (w *Workspace) startConversation(ctx context.Context) error {
 			return err
 		}
 	}
-	return w.Open(ctx, id)
+	if err := w.Open(ctx, id); err != nil || !w.Launch.Resume {
+		return err
+	}
+	w.mu.Lock()
+	picker, _ := w.registry.parse(input{Submit: ports.Submit{Text: "/resume"}, invoked: true})
+	w.mu.Unlock()
+	return picker.Run(ctx, w, "")
 }
 
 // Open implements ports.Transcript.
 func (w *Workspace) Open(ctx context.Context, id string) error {
 	next := openConversation{Conversation: conversation.Conversation{ID: uuid.NewString(), Dir: w.dir, Created: w.Clock.Now()}}
 	if id != "" {
-		parsed, err := uuid.Parse(strings.TrimSpace(id))
-		if err != nil {
-			return &ports.UsageError{Err: fmt.Errorf("%q is not a conversation ID. /status shows one; --continue needs none", id)}
+		id, err := w.identify(ctx, strings.TrimSpace(id))
+		if err != nil || id == w.open.ID {
+			return err
 		}
-		if parsed.String() == w.open.ID {
-			return nil
-		}
-		if next, err = w.load(ctx, parsed.String()); err != nil {
+		if next, err = w.load(ctx, id); err != nil {
 			return err
 		}
 	}
@@ -55,12 +60,48 @@ func (w *Workspace) Open(ctx context.Context, id string) error {
 	return nil
 }
 
-// load claims a stored conversation and reads it.
+// identify returns the ID that an ID, its start or a saved name stands for.
+func (w *Workspace) identify(ctx context.Context, key string) (string, error) {
+	if id, err := uuid.Parse(key); err == nil {
+		return id.String(), nil
+	}
+	const maxListed = 20
+	var found []ports.Listed
+	err := w.whenStoreIsFree(ctx, func() (err error) {
+		found, err = w.Conversations.Search(ctx, ports.Query{Key: key})
+		return err
+	})
+	if at := slices.IndexFunc(found, func(c ports.Listed) bool { return strings.EqualFold(c.Name, key) }); at >= 0 {
+		found = found[at : at+1]
+	}
+	switch {
+	case err != nil:
+		return "", err
+	case len(found) == 1:
+		return found[0].ID, nil
+	case len(found) > 1:
+		var lines strings.Builder
+		for _, c := range found[:min(len(found), maxListed)] {
+			fmt.Fprintf(&lines, "\n  %s  %s", c.ID, c.Title)
+		}
+		return "", fmt.Errorf("the IDs of %d conversations start with %q. Give more of it:%s", len(found), key, &lines)
+	}
+	const pattern = "00000000-0000-0000-0000-000000000000"
+	if len(key) >= len(pattern) || uuid.Validate(key+pattern[len(key):]) != nil {
+		return "", &ports.UsageError{Err: fmt.Errorf("%q is not a conversation ID or a saved name. %s", key, pickInstead)}
+	}
+	return "", fmt.Errorf("no conversation's ID starts with %q. %s", key, pickInstead)
+}
+
+const pickInstead = "/resume or --resume, with no ID, lets you pick one"
+
+// load claims a stored conversation and reads it. One that has a writer is forked, if the user agrees.
 func (w *Workspace) load(ctx context.Context, id string) (loaded openConversation, err error) {
-	release, err := w.Conversations.Claim(id)
-	if errors.Is(err, ports.ErrInUse) {
+	loaded.release, err = w.Conversations.Claim(id)
+	taken := errors.Is(err, ports.ErrInUse)
+	if taken && !w.Interactive() {
 		return loaded, fmt.Errorf("cannot resume conversation %s: %w. Quit that one, or start a new conversation", id, err)
-	} else if err != nil {
+	} else if err != nil && !taken {
 		return loaded, err
 	}
 	var entries []conversation.Entry
@@ -69,18 +110,37 @@ func (w *Workspace) load(ctx context.Context, id string) (loaded openConversatio
 		return err
 	})
 	if errors.Is(err, ports.ErrNotFound) {
-		err = fmt.Errorf("there is no conversation %s in %s. Check the ID, or use --continue", id, w.Launch.Paths.StateDB)
+		err = fmt.Errorf("there is no conversation %s in %s. %s", id, w.Launch.Paths.StateDB, pickInstead)
 	}
 	if err == nil {
 		err = w.confirmForeign(ctx, loaded.Dir)
 	}
+	if loaded.Dir = w.dir; err == nil && taken {
+		err = w.offerFork(ctx, &loaded, entries[len(entries)-1].ID)
+	}
 	if err != nil {
-		release()
+		loaded.unclaim()
 		return loaded, err
 	}
-	loaded.release, loaded.Dir = release, w.dir
 	loaded.history.Add(entries...)
 	return loaded, nil
+}
+
+// offerFork turns c into a new conversation with the same entries, up to head.
+func (w *Workspace) offerFork(ctx context.Context, c *openConversation, head int64) error {
+	answer, err := w.Ask(ctx, ports.Question{
+		Kind:   ports.Confirm,
+		Title:  "That conversation is open elsewhere. Go on in a fork of it?",
+		Detail: c.Title + "\nThe fork starts with all that it holds now, and the original stays with its workspace.",
+	})
+	if err != nil || answer.Value != ports.Yes {
+		return cmp.Or(err, ports.ErrDismissed)
+	}
+	c.ID, c.Created, c.Updated = uuid.NewString(), w.Clock.Now(), w.Clock.Now()
+	if c.release, err = w.Conversations.Claim(c.ID); err != nil {
+		return err
+	}
+	return w.whenStoreIsFree(ctx, func() error { return w.Conversations.Fork(ctx, c.Conversation, head) })
 }
 
 func (w *Workspace) confirmForeign(ctx context.Context, dir string) error {

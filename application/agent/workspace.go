@@ -41,7 +41,7 @@ type Workspace struct {
 func newWorkspace(a *Agent, opening ports.Opening) *Workspace {
 	w := &Workspace{agent: a, Parts: a.parts, dir: opening.Dir, opening: opening, status: ports.Status{Dir: opening.Dir}}
 	if w.dir != a.home {
-		w.Launch.ConversationID = ""
+		w.Launch.ConversationID, w.Launch.Resume = "", false
 		w.Launch.Continue = w.Launch.Continue && opening.Parent == nil
 	}
 	w.origin = sync.OnceValue(func() string { return cmp.Or(opening.Origin, w.Checkouts.Origin(w.dir)) })

@@ -38,7 +38,7 @@ func eachConversations(t *testing.T, test func(*testing.T, func() ports.Conversa
 	t.Run("sqlite", func(t *testing.T) {
 		paths := ports.Paths{StateDB: filepath.Join(t.TempDir(), "odd ?#% name", "state.db")}
 		test(t, func() ports.Conversations {
-			store, stop := sqlite.NewConversations(paths)
+			store, stop := sqlite.NewConversations(ports.Launch{Paths: paths})
 			t.Cleanup(stop)
 			return store
 		})

@@ -1,0 +1,106 @@
+package conversations
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"mirror/domain/conversation"
+	"mirror/domain/plaintext"
+)
+
+// document is an exported conversation. It has only the fields listed here, so
+// that nothing of an endpoint or a provider's own data can slip in.
+type document struct {
+	ID       string    `json:"id"`
+	Dir      string    `json:"dir"`
+	Title    string    `json:"title"`
+	Messages []message `json:"messages"`
+}
+
+type message struct {
+	// Role is user, assistant, tool, or mirror for its notes and summaries.
+	Role      string              `json:"role"`
+	At        time.Time           `json:"at"`
+	Text      string              `json:"text,omitempty"`
+	Context   string              `json:"context,omitempty"`
+	Images    int                 `json:"images,omitzero"`
+	Model     string              `json:"model,omitempty"`
+	Reasoning string              `json:"reasoning,omitempty"`
+	Calls     []conversation.Call `json:"calls,omitempty"`
+	CallID    string              `json:"call_id,omitempty"`
+	Tool      string              `json:"tool,omitempty"`
+	Outcome   string              `json:"outcome,omitempty"`
+}
+
+func (d *document) add(entry conversation.Entry, redact func(string) string) {
+	m := entry.Message
+	if entry.Compaction != nil {
+		m = entry.Compaction.Summary
+	} else if entry.Damaged != "" {
+		m = conversation.Note("A damaged entry is left out here.")
+	} else if m == nil || entry.Facts != nil {
+		return
+	}
+	added := message{
+		Role: string(m.Role), At: entry.At, Text: redact(m.Text), Context: redact(m.Context), Images: len(m.Images),
+		Model: m.Origin.Model, Reasoning: redact(m.Reasoning),
+	}
+	for _, call := range m.Calls {
+		call.Arguments = redact(call.Arguments)
+		added.Calls = append(added.Calls, call)
+	}
+	switch {
+	case m.Result != nil:
+		added.CallID, added.Tool, added.Outcome = m.Result.CallID, m.Result.Name, string(m.Result.Outcome)
+	case m.IsPrompt():
+		d.Title = cmp.Or(d.Title, conversation.Title(added.Text))
+	case m.Role == conversation.User:
+		added.Role, added.Text, added.Context = "mirror", added.Context, ""
+	}
+	d.Messages = append(d.Messages, added)
+}
+
+func (d *document) markdown() string {
+	parts := []string{"# " + cmp.Or(d.Title, "Conversation"), fmt.Sprintf("Conversation `%s`, in %s", d.ID, d.Dir)}
+	for _, m := range d.Messages {
+		switch m.Role {
+		case "tool":
+			parts = append(parts, fmt.Sprintf("Result of %s (%s):", m.Tool, m.Outcome), fenced("", m.Text))
+		case "mirror":
+			parts = append(parts, "## Note from mirror", fenced("", m.Text))
+		case "user":
+			parts = append(parts, "## User", m.Text)
+		default:
+			parts = append(parts, "## Assistant", m.Text)
+		}
+		if m.Context != "" {
+			parts = append(parts, "Added by mirror:", fenced("", m.Context))
+		}
+		if m.Images > 0 {
+			parts = append(parts, fmt.Sprintf("(Images left out: %d)", m.Images))
+		}
+		for _, call := range m.Calls {
+			parts = append(parts, "Call of "+call.Name+":", fenced("json", call.Arguments))
+		}
+	}
+	var text strings.Builder
+	for _, part := range parts {
+		if part != "" {
+			text.WriteString(plaintext.Clean(part) + "\n\n")
+		}
+	}
+	return text.String()
+}
+
+// fenced makes a code block that nothing in text can end.
+func fenced(language, text string) string {
+	text = strings.TrimRight(plaintext.Clean(text), "\n")
+	longest := 2
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + language + "\n" + text + "\n" + fence
+}

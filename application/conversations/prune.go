@@ -1,0 +1,127 @@
+package conversations
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"mirror/ports"
+)
+
+const (
+	defaultDays = "30"
+	maxDays     = 36500
+	// pruneBatch bounds the locks that are held at once.
+	pruneBatch = 200
+)
+
+func (l *Library) prune(ctx context.Context, w ports.Workspace, args string) error {
+	days, err := strconv.Atoi(cmp.Or(args, defaultDays))
+	if err != nil || days < 0 || days > maxDays {
+		return &ports.UsageError{Err: fmt.Errorf("%q is not a number of days. Use /prune-sessions %s, for example", args, defaultDays)}
+	}
+	cutoff := l.Clock.Now().AddDate(0, 0, -days)
+	old, err := l.Conversations.Search(ctx, ports.Query{})
+	if err != nil {
+		return err
+	}
+	old = slices.DeleteFunc(old, func(c ports.Listed) bool { return c.Updated.After(cutoff) })
+	doomed := slices.DeleteFunc(slices.Clone(old), func(c ports.Listed) bool { return c.Name != "" || c.ID == w.Status().Conversation })
+	age := english.Plural(days, "day", "")
+	if len(doomed) == 0 {
+		w.Emit(ports.Notice{Text: "Nothing to prune: no conversation has been idle for " + age + ", saved and open ones aside."})
+		l.pruneSnapshots(ctx, w, time.Unix(0, 0))
+		return nil
+	}
+	preview := l.table(doomed, "")
+	if len(doomed) > maxListed {
+		preview += fmt.Sprintf("\nand %d older ones", len(doomed)-maxListed)
+	}
+	answer, err := w.Ask(ctx, ports.Question{
+		Kind:   ports.Confirm,
+		Title:  fmt.Sprintf("Delete %s idle for %s, in all folders?", english.Plural(len(doomed), "conversation", ""), age),
+		Detail: preview + "\nTheir snapshots, checkpoints and logs go too. This cannot be undone.",
+		Hint:   "Run /prune-sessions in a terminal.",
+	})
+	if err != nil || answer.Value != ports.Yes {
+		return cmp.Or(err, ports.ErrDismissed)
+	}
+	w.SetActivity(ports.Activity{Text: "Pruning"})
+	var deleted, failed int
+	var failure error
+	for batch := range slices.Chunk(doomed, pruneBatch) {
+		tried, err := l.delete(ctx, batch)
+		if err != nil {
+			failed, failure = failed+tried, err
+		} else {
+			deleted += tried
+		}
+	}
+	w.Emit(ports.Notice{Text: fmt.Sprintf("Deleted %d, skipped %d (saved or in use), failed %d.", deleted, len(old)-deleted-failed, failed)})
+	l.pruneSnapshots(ctx, w, cutoff)
+	return failure
+}
+
+// delete removes those of batch that nobody has open, or has touched since the preview.
+func (l *Library) delete(ctx context.Context, batch []ports.Listed) (tried int, err error) {
+	claimed := map[ports.Listed]bool{}
+	for _, c := range batch {
+		release, err := l.Conversations.Claim(c.ID)
+		if errors.Is(err, ports.ErrInUse) {
+			continue
+		} else if err != nil {
+			return len(batch), err
+		}
+		defer release()
+		claimed[c] = true
+	}
+	current, err := l.Conversations.Search(ctx, ports.Query{})
+	if err != nil {
+		return len(claimed), err
+	}
+	var ids []string
+	for _, c := range current {
+		if claimed[c] {
+			ids = append(ids, c.ID)
+		}
+	}
+	if err := l.Conversations.Delete(ctx, ids); err != nil {
+		return len(ids), err
+	}
+	for _, id := range ids {
+		l.removeLogs(id)
+	}
+	return len(ids), nil
+}
+
+// removeLogs does what it can: a log that stays harms nothing.
+func (l *Library) removeLogs(id string) {
+	dir := filepath.Join(l.Launch.Paths.Mirror, "logs", id)
+	if filepath.Base(dir) != id {
+		return
+	}
+	entries, _ := l.Files.ReadDir(dir)
+	for _, entry := range entries {
+		_ = l.Files.Remove(filepath.Join(dir, entry.Name()))
+	}
+	_ = l.Files.Remove(dir)
+}
+
+// pruneSnapshots also catches up on what an earlier pruning had to leave.
+func (l *Library) pruneSnapshots(ctx context.Context, w ports.Workspace, cutoff time.Time) {
+	switch deleted, err := l.Recorder.Prune(ctx, cutoff); {
+	case errors.Is(err, ports.ErrInUse):
+		w.Emit(ports.Notice{Level: ports.Warning, Text: "Snapshots were not pruned, as a turn is using them. Run /prune-sessions again later."})
+	case err != nil:
+		w.Emit(ports.Notice{Level: ports.Warning, Text: "Snapshots were not pruned: " + err.Error()})
+	case deleted > 0:
+		w.Emit(ports.Notice{Text: "Deleted " + english.Plural(deleted, "snapshot", "") + "."})
+	}
+}

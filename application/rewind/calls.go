@@ -1,0 +1,153 @@
+package rewind
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"mirror/domain/approval"
+	"mirror/domain/undo"
+	"mirror/ports"
+)
+
+const (
+	// While a command runs, its window is stored at each beat as ending a lease
+	// later. That is where it ends if mirror is killed.
+	beat, lease = 100 * time.Millisecond, int64(200 * time.Millisecond)
+	// A turn's first commands get exact windows, which costs a wait. After those,
+	// commands that follow each other within a blink share one.
+	exactWindows = 4
+	blink        = int64(50 * time.Millisecond)
+)
+
+// beforeWrite copies the paths of a file tool, and notes the folders that it will create.
+func (rec *recording) beforeWrite(ctx context.Context, paths []string) error {
+	v, j := rec.vault(ctx), &rec.journal
+	for _, path := range paths {
+		for {
+			if _, seen := j.Seen[path]; !seen {
+				// A command may have changed it since the baseline.
+				first := undo.Sighting{At: rec.Tree.Now()}
+				if j.Baseline.Listing != "" && approval.Within(j.Root, path) {
+					known, err := rec.lookUp(ctx, j.Root, j.Baseline, path)
+					if err != nil {
+						return err
+					}
+					first = undo.Sighting{Entry: known}
+					first.Entry.Listing = ""
+				}
+				j.Seen[path] = first
+			}
+			v.review(j, path, undo.Undecided)
+			if path = filepath.Dir(path); rec.stamp(path).Kind != undo.Absent || path == filepath.Dir(path) {
+				break
+			}
+		}
+	}
+	now := rec.Tree.Now()
+	j.Writing = &undo.Window{From: now - undo.Tick, To: now + lease}
+	return v.save(j)
+}
+
+func (rec *recording) afterWrite(ctx context.Context, paths []string) error {
+	v, j := rec.vault(ctx), &rec.journal
+	for _, path := range paths {
+		for seen, found := j.Seen[path]; found; seen, found = j.Seen[path] {
+			v.review(j, path, undo.Mirror)
+			if path = filepath.Dir(path); seen.Entry.State.Kind != undo.Absent || j.Seen[path].Entry.State.Kind != undo.Absent {
+				break
+			}
+		}
+	}
+	j.Writing = nil
+	return v.save(j)
+}
+
+// review looks at a path of a file tool again, and notes any change as author's.
+func (v *vault) review(j *undo.Journal, path string, author undo.Author) {
+	last := j.Seen[path]
+	now := undo.Sighting{Entry: v.look(path, last.Entry), At: v.Tree.Now()}
+	if j.Seen[path] = now; now.Entry.State != last.Entry.State {
+		j.Changes = append(j.Changes, undo.Change{
+			Path: path, Before: last.Entry, After: now.Entry, Author: author, During: undo.Window{From: last.At, To: now.At},
+		})
+	}
+}
+
+func (v *vault) reviewSeen(j *undo.Journal) {
+	for _, path := range slices.Sorted(maps.Keys(j.Seen)) {
+		v.review(j, path, undo.Undecided)
+	}
+}
+
+// beforeCommand opens a window, or joins the last one.
+func (rec *recording) beforeCommand(ctx context.Context) error {
+	v, j := rec.vault(ctx), &rec.journal
+	var err error
+	if len(j.Windows) == 0 {
+		err = rec.fixBaseline(ctx)
+	}
+	now := rec.Tree.Now()
+	if count := len(j.Windows); rec.running > 0 || count >= exactWindows && now-j.Windows[count-1].To < blink {
+		rec.joined = now
+	} else {
+		v.reviewSeen(j) // these are the files that the user is most likely to have edited too
+		j.Windows, rec.joined, rec.leased = append(j.Windows, undo.Window{From: rec.Tree.Fence()}), 0, 0
+	}
+	if rec.running++; rec.running == 1 {
+		rec.heartbeat = time.AfterFunc(beat, rec.pulse)
+	}
+	j.Windows[len(j.Windows)-1].To = rec.Tree.Now() + lease
+	if rec.leased-now > int64(beat) {
+		return err
+	}
+	return cmp.Or(err, rec.renew(v))
+}
+
+// fixBaseline settles the turn's baseline. Where that is quick it is brought up to
+// date, for the user may have saved files during a long reply or an approval.
+func (rec *recording) fixBaseline(ctx context.Context) error {
+	baseline, err := rec.baseline, rec.failure
+	if err == nil && baseline.entries <= quickScan {
+		baseline, err = rec.scan(context.WithoutCancel(ctx), rec.track, rec.journal.Root)
+	}
+	rec.journal.Baseline, rec.journal.Uncovered = baseline.Entry, baseline.uncovered
+	if len(baseline.uncovered) > 0 && !rec.track.warned.Swap(true) {
+		rec.w.Emit(ports.Notice{Level: ports.Warning, Text: "/rewind cannot undo what commands change in " + strings.Join(baseline.uncovered, ", ") + "."})
+	}
+	return err
+}
+
+func (rec *recording) renew(v *vault) error {
+	rec.leased = rec.Tree.Now() + lease
+	rec.journal.Windows[len(rec.journal.Windows)-1].To = rec.leased
+	return v.save(&rec.journal)
+}
+
+func (rec *recording) pulse() {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	if rec.running > 0 && !rec.ended {
+		rec.report(rec.renew(rec.vault(context.Background())))
+		rec.heartbeat.Reset(beat)
+	}
+}
+
+func (rec *recording) afterCommand(ctx context.Context) error {
+	if rec.running != 1 {
+		rec.running = max(rec.running-1, 0)
+		return nil
+	}
+	rec.running = 0
+	rec.heartbeat.Stop()
+	window := &rec.journal.Windows[len(rec.journal.Windows)-1]
+	if window.To = rec.Tree.Now(); window.To-rec.joined < blink {
+		return nil
+	}
+	window.To, rec.leased = rec.Tree.Fence(), 0
+	return rec.Snapshots.Save(ctx, &rec.journal)
+}

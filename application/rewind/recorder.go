@@ -1,0 +1,193 @@
+// Package rewind goes back to an earlier prompt, and undoes what turns did to files.
+//
+// File tools are recorded exactly, path by path. Commands are recorded by a snapshot
+// before a turn's first one and another at its end, and by the times at which they
+// ran, which tell their changes from the user's.
+package rewind
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"mirror/application/search"
+	"mirror/domain/approval"
+	"mirror/domain/conversation"
+	"mirror/domain/undo"
+	"mirror/ports"
+)
+
+const (
+	// warmUpDelay keeps the scan from competing with the first request.
+	warmUpDelay = 50 * time.Millisecond
+	// quickScan is the most entries that can be scanned while the user waits.
+	quickScan = 20_000
+)
+
+// Ports are what a Recorder works with.
+type Ports struct {
+	Launch        ports.Launch
+	Files         ports.Files
+	Tree          ports.Tree
+	Snapshots     ports.Snapshots
+	Conversations ports.Conversations
+	Clock         ports.Clock
+	Finder        *search.Finder
+}
+
+// Recorder keeps the journals of all workspaces.
+type Recorder struct {
+	Ports
+	// warming ends the scans that nobody waits for.
+	warming context.Context
+	tasks   sync.WaitGroup
+	// listings are those of the last scan, by hash.
+	listings atomic.Pointer[map[string][]undo.Entry]
+	// tracks has a *track for each workspace's folder.
+	tracks sync.Map
+}
+
+// track is what is going on in one workspace.
+type track struct {
+	current atomic.Pointer[recording]
+	// closing is locked while a turn's journal is being closed.
+	closing sync.Mutex
+	// scanning admits one scan at a time, so that each gains from the one before.
+	scanning sync.Mutex
+	// recovered is the conversation that has no turn left open by a crash. closing guards it.
+	recovered string
+	warned    atomic.Bool
+}
+
+// New does no I/O. The function returns once the last turn's changes are stored.
+func New(p Ports) (*Recorder, func()) {
+	warming, stop := context.WithCancel(context.Background())
+	r := &Recorder{Ports: p, warming: warming}
+	r.listings.Store(new(map[string][]undo.Entry))
+	return r, func() {
+		stop()
+		r.tasks.Wait()
+	}
+}
+
+func (r *Recorder) track(w ports.Workspace) *track {
+	t, found := r.tracks.Load(w.Dir())
+	if !found {
+		t, _ = r.tracks.LoadOrStore(w.Dir(), &track{})
+	}
+	return t.(*track)
+}
+
+// beginTurn runs for each prompt, steering too, so that any of them can be rewound to.
+func (r *Recorder) beginTurn(ctx context.Context, w ports.Workspace, _ *conversation.Message) error {
+	_ = r.endTurn(ctx, w)
+	rec := &recording{Recorder: r, w: w, track: r.track(w), hurry: make(chan struct{}), warm: make(chan struct{})}
+	waiting, cancel := context.WithTimeout(r.warming, warmUpDelay)
+	rec.track.current.Store(rec)
+	r.tasks.Go(func() {
+		defer cancel()
+		select {
+		case <-waiting.Done():
+		case <-rec.hurry:
+		}
+		rec.warmUp()
+	})
+	return nil
+}
+
+// beforeRun lets a call go on even if it cannot be recorded, but says so.
+func (r *Recorder) beforeRun(ctx context.Context, w ports.Workspace, _ conversation.Call, plan ports.Plan) error {
+	if rec := r.track(w).current.Load(); rec != nil && plan.Action.Effect != approval.Read {
+		rec.report(rec.before(ctx, plan.Action))
+	}
+	return nil
+}
+
+func (r *Recorder) afterRun(ctx context.Context, w ports.Workspace, plan ports.Plan, _ *conversation.Message) {
+	if rec := r.track(w).current.Load(); rec != nil && plan.Action.Effect != approval.Read {
+		rec.report(rec.after(context.WithoutCancel(ctx), plan.Action))
+	}
+}
+
+// endTurn waits for the closing snapshot only where that is quick.
+func (r *Recorder) endTurn(ctx context.Context, w ports.Workspace) error {
+	rec := r.track(w).current.Swap(nil)
+	if rec == nil || !rec.end() {
+		return nil
+	}
+	rec.track.closing.Lock()
+	finish := func() {
+		defer rec.track.closing.Unlock()
+		defer rec.release()
+		rec.report(r.closeTurn(context.WithoutCancel(ctx), rec.track, &rec.journal))
+	}
+	if len(rec.journal.Windows) == 0 || rec.baseline.entries <= quickScan {
+		finish()
+	} else {
+		r.tasks.Go(finish)
+	}
+	return nil
+}
+
+// settle waits until the conversation's earlier turns are closed, and closes those
+// that a crash left open. The caller holds the store.
+func (r *Recorder) settle(ctx context.Context, w ports.Workspace) error {
+	t, id := r.track(w), w.Status().Conversation
+	t.closing.Lock()
+	defer t.closing.Unlock()
+	if t.recovered == id {
+		return nil
+	}
+	journals, err := r.journals(ctx, w, prompts(w.History()))
+	if err != nil {
+		return err
+	}
+	for _, journal := range slices.DeleteFunc(journals, func(j undo.Journal) bool { return !j.Open }) {
+		if journal.Event == undo.Restore {
+			err = r.vault(ctx).closeRestore(&journal)
+		} else {
+			err = r.closeTurn(ctx, t, &journal)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot finish the record of a turn that was cut off: %w", err)
+		}
+	}
+	t.recovered = id
+	return nil
+}
+
+// closeTurn finds what has changed since each path was last seen, and who did it.
+func (r *Recorder) closeTurn(ctx context.Context, t *track, journal *undo.Journal) error {
+	v := r.vault(ctx)
+	if journal.Baseline.Listing != "" {
+		now, err := r.scan(ctx, t, journal.Root)
+		if err == nil {
+			err = v.differences(journal.Root, journal.Baseline, now.Entry, func(c undo.Change) {
+				if _, seen := journal.Seen[c.Path]; !seen {
+					c.During.To = r.Tree.Now()
+					journal.Changes = append(journal.Changes, c)
+				}
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if journal.Writing != nil {
+		journal.Windows = append(journal.Windows, *journal.Writing)
+	}
+	if len(journal.Windows) > 0 {
+		v.reviewSeen(journal)
+	}
+	journal.Close()
+	return v.save(journal)
+}
+
+func (r *Recorder) scan(ctx context.Context, t *track, root string) (snapshot, error) {
+	t.scanning.Lock()
+	defer t.scanning.Unlock()
+	return r.snapshot(ctx, root, root)
+}
