@@ -6,6 +6,7 @@ import (
 	"mirror/application/accounting"
 	"mirror/application/agent"
 	"mirror/application/inference"
+	"mirror/application/web"
 	"mirror/ports"
 )
 
@@ -20,4 +21,6 @@ func newInferenceExtensions(models *inference.Models, usage *accounting.ContextU
 	return inferenceExtensions{models.Extension(), models.Controls(), usage.Extension(), speed.Extension()}
 }
 
-func keyVariables(models *inference.Models) ports.KeyVariables { return models.KeyVariables }
+func keyVariables(models *inference.Models) ports.KeyVariables {
+	return func() []string { return append(models.KeyVariables(), web.KeyVariable) }
+}

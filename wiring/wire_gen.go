@@ -20,16 +20,19 @@ import (
 	"mirror/adapters/shell"
 	"mirror/adapters/sqlite"
 	"mirror/adapters/system"
+	"mirror/adapters/web"
 	"mirror/application/accounting"
 	"mirror/application/agent"
 	"mirror/application/connections"
 	"mirror/application/conversations"
 	"mirror/application/filepicker"
 	"mirror/application/inference"
+	"mirror/application/memories"
 	"mirror/application/overview"
 	"mirror/application/rewind"
 	"mirror/application/search"
 	"mirror/application/tools"
+	web2 "mirror/application/web"
 	"mirror/application/worktrees"
 	"mirror/ports"
 	"os"
@@ -97,9 +100,26 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Finder: finder,
 	}
 	wiringToolExtensions := newToolExtensions(kit, bash, picker, project)
+	sqliteMemories, cleanup4 := sqlite.NewMemories(paths, env)
+	memoriesPorts := memories.Ports{
+		Launch: launch,
+		Env:    env,
+		Files:  disk,
+		Clock:  clock,
+		Store:  sqliteMemories,
+	}
+	reader := web.NewReader()
+	firecrawl := web.NewFirecrawl(env, clock)
+	webPorts := web2.Ports{
+		Env:     env,
+		Log:     log,
+		Web:     reader,
+		Crawler: firecrawl,
+	}
+	wiringKnowledgeExtensions := newKnowledgeExtensions(paths, disk, configFiles, memoriesPorts, webPorts)
 	wiringHabitExtensions := newHabitExtensions(launch, env, disk, configFiles, desktopDesktop, scaler, models)
 	wiringWorkspaceExtensions := newWorkspaceExtensions(worktreesWorktrees)
-	snapshots, cleanup4 := sqlite.NewSnapshots(launch)
+	snapshots, cleanup5 := sqlite.NewSnapshots(launch)
 	rewindPorts := rewind.Ports{
 		Launch:        launch,
 		Files:         disk,
@@ -109,7 +129,7 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Clock:         clock,
 		Finder:        finder,
 	}
-	recorder, cleanup5 := rewind.New(rewindPorts)
+	recorder, cleanup6 := rewind.New(rewindPorts)
 	library := &conversations.Library{
 		Launch:        launch,
 		Conversations: sqliteConversations,
@@ -134,7 +154,7 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Tools:    kit,
 	}
 	connectionsConnections := connections.New(connectionsPorts)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: sqliteConversations,
@@ -148,8 +168,9 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Checkouts:     worktreesWorktrees,
 		Extensions:    v,
 	}
-	agentAgent, cleanup6 := agent.New(parts)
+	agentAgent, cleanup7 := agent.New(parts)
 	return agentAgent, func() {
+		cleanup7()
 		cleanup6()
 		cleanup5()
 		cleanup4()
@@ -223,6 +244,24 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Finder: finder,
 	}
 	wiringToolExtensions := newToolExtensions(kit, fakeShell, picker, project)
+	paths := launch.Paths
+	knowledgeFakes := fakes.KnowledgeFakes
+	fakeMemories := knowledgeFakes.Memories
+	memoriesPorts := memories.Ports{
+		Launch: launch,
+		Env:    env,
+		Files:  fakeFiles,
+		Clock:  clock,
+		Store:  fakeMemories,
+	}
+	fakeWeb := knowledgeFakes.Web
+	webPorts := web2.Ports{
+		Env:     env,
+		Log:     log,
+		Web:     fakeWeb,
+		Crawler: fakeWeb,
+	}
+	wiringKnowledgeExtensions := newKnowledgeExtensions(paths, fakeFiles, fakeConfig, memoriesPorts, webPorts)
 	wiringHabitExtensions := newHabitExtensions(launch, env, fakeFiles, fakeConfig, fakeDesktop, pictures, models)
 	wiringWorkspaceExtensions := newWorkspaceExtensions(worktreesWorktrees)
 	portsKeyVariables := keyVariables(models)
@@ -262,7 +301,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Tools:    kit,
 	}
 	connectionsConnections := connections.New(connectionsPorts)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: fakeConversations,

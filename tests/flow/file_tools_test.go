@@ -65,7 +65,7 @@ func TestTheToolSpecsAreSmall(t *testing.T) {
 			t.Errorf("%s has no description", spec.Name)
 		}
 	}
-	expectEqual(t, names, []string{"bash", "read", "write", "edit", "grep", "glob", "ls", "view_image"})
+	expectEqual(t, names, []string{"bash", "read", "write", "edit", "grep", "glob", "ls", "view_image", "load_tools"})
 	data, err := json.Marshal(specs)
 	if t.Logf("%d bytes", len(data)); err != nil || len(data) > 4800 {
 		t.Errorf("the specs take %d bytes: %v", len(data), err)

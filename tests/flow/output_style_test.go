@@ -21,6 +21,7 @@ func styleSent(s *session) string {
 	s.run("hi")
 	requests := s.Provider.Requests()
 	_, style, _ := strings.Cut(requests[len(requests)-1].Setup.System(), "# Output style\n")
+	style, _, _ = strings.Cut(style, "\n\n")
 	return style
 }
 
