@@ -29,6 +29,7 @@ import (
 	"mirror/application/inference"
 	"mirror/application/memories"
 	"mirror/application/overview"
+	"mirror/application/reviewer"
 	"mirror/application/rewind"
 	"mirror/application/search"
 	"mirror/application/tools"
@@ -118,7 +119,6 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 	}
 	wiringKnowledgeExtensions := newKnowledgeExtensions(paths, disk, configFiles, memoriesPorts, webPorts)
 	wiringHabitExtensions := newHabitExtensions(launch, env, disk, configFiles, desktopDesktop, scaler, models)
-	wiringWorkspaceExtensions := newWorkspaceExtensions(worktreesWorktrees)
 	snapshots, cleanup5 := sqlite.NewSnapshots(launch)
 	rewindPorts := rewind.Ports{
 		Launch:        launch,
@@ -130,6 +130,13 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Finder:        finder,
 	}
 	recorder, cleanup6 := rewind.New(rewindPorts)
+	reviewerReviewer := &reviewer.Reviewer{
+		Worktrees:   worktreesWorktrees,
+		Recorder:    recorder,
+		Files:       disk,
+		Preferences: habits,
+	}
+	wiringWorkspaceExtensions := newWorkspaceExtensions(worktreesWorktrees, reviewerReviewer)
 	library := &conversations.Library{
 		Launch:        launch,
 		Conversations: sqliteConversations,
@@ -263,8 +270,6 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	}
 	wiringKnowledgeExtensions := newKnowledgeExtensions(paths, fakeFiles, fakeConfig, memoriesPorts, webPorts)
 	wiringHabitExtensions := newHabitExtensions(launch, env, fakeFiles, fakeConfig, fakeDesktop, pictures, models)
-	wiringWorkspaceExtensions := newWorkspaceExtensions(worktreesWorktrees)
-	portsKeyVariables := keyVariables(models)
 	snapshots := fakes.Snapshots
 	rewindPorts := rewind.Ports{
 		Launch:        launch,
@@ -276,6 +281,14 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Finder:        finder,
 	}
 	recorder, cleanup := rewind.New(rewindPorts)
+	reviewerReviewer := &reviewer.Reviewer{
+		Worktrees:   worktreesWorktrees,
+		Recorder:    recorder,
+		Files:       fakeFiles,
+		Preferences: preferences,
+	}
+	wiringWorkspaceExtensions := newWorkspaceExtensions(worktreesWorktrees, reviewerReviewer)
+	portsKeyVariables := keyVariables(models)
 	library := &conversations.Library{
 		Launch:        launch,
 		Conversations: fakeConversations,

@@ -6,6 +6,7 @@ import (
 	"mirror/adapters/fake"
 	"mirror/adapters/git"
 	"mirror/application/agent"
+	"mirror/application/reviewer"
 	"mirror/application/worktrees"
 	"mirror/ports"
 )
@@ -17,10 +18,10 @@ var fakeWorkspaces = wire.NewSet(wire.FieldsOf(new(*Fakes), "Git"), wire.Bind(ne
 type workspaceExtensions []ports.Extension
 
 var workspaceSet = wire.NewSet(
-	newWorkspaceExtensions, worktrees.New, wire.Struct(new(worktrees.Ports), "*"),
+	newWorkspaceExtensions, worktrees.New, wire.Struct(new(worktrees.Ports), "*"), wire.Struct(new(reviewer.Reviewer), "*"),
 	wire.Bind(new(agent.Checkouts), new(*worktrees.Worktrees)),
 )
 
-func newWorkspaceExtensions(trees *worktrees.Worktrees) workspaceExtensions {
-	return workspaceExtensions{trees.Extension()}
+func newWorkspaceExtensions(trees *worktrees.Worktrees, review *reviewer.Reviewer) workspaceExtensions {
+	return workspaceExtensions{trees.Extension(), review.Extension()}
 }
