@@ -1,0 +1,1 @@
+"""What Python extensions import, and the host that runs them."""

@@ -1,0 +1,1 @@
+"""The host process. Extensions do not import it."""
