@@ -97,19 +97,14 @@ type Activity struct {
 	Done, Total int64
 }
 
-// Widget is a short text in the footer.
-type Widget struct {
-	// Name is the owning extension's, with an optional "/suffix".
-	Name string
-	Text string
-}
-
 // Registry lists what the enabled extensions offer. It is sent at the start and on each change.
 type Registry struct {
 	Commands []CommandInfo
 	Keys     []KeyBinding
 	// Triggers maps a character that starts a word to the Completer that it opens.
 	Triggers map[string]string
+	// Glances asks the front end to send each Glance.
+	Glances bool
 }
 
 // Completed answers a Complete.

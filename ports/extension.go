@@ -21,6 +21,9 @@ type Extension struct {
 	// Required keeps it out of /extensions.
 	Required     bool
 	OffByDefault bool
+	// Switch, which only an external extension has, turns it on or off and saves that.
+	// OffByDefault is then whether it is off now.
+	Switch func(ctx context.Context, w Workspace, on bool) error
 
 	Commands   []Command
 	Keys       []KeyBinding
@@ -42,6 +45,9 @@ type Extension struct {
 	// Configure runs before the workspace is ready, and after each change of the
 	// settings. It must be quick. An error at the start stops mirror.
 	Configure func(context.Context, Workspace) error
+	// BeforeReady runs once, with the conversation open and input still waiting. Its
+	// context ends with the workspace.
+	BeforeReady func(context.Context, Workspace)
 	// Start runs on its own goroutine once the workspace is ready or the extension
 	// is switched on. Its context ends when either goes away.
 	Start func(context.Context, Workspace)
@@ -87,6 +93,8 @@ type Command struct {
 	CommandInfo
 	// Prefix, such as "!", also runs it for any line that starts so.
 	Prefix string
+	// Typed lets a Hidden one be typed all the same.
+	Typed bool
 	// WhileBusy lets it run beside a turn. Other commands wait for the turn's end.
 	WhileBusy bool
 	// Early lets it run before the workspace is ready.
@@ -94,11 +102,13 @@ type Command struct {
 	Run   func(ctx context.Context, w Workspace, args string) error
 }
 
-// Palette holds the commands that come and go while mirror runs.
+// Palette holds the commands and extensions that come and go while mirror runs.
 type Palette interface {
 	// SetCommands replaces those that an extension has beside its Commands. One
 	// whose name is taken is left out. They last while the extension is on.
 	SetCommands(extension string, commands []Command)
+	// SetExtensions replaces the external extensions, which follow the bundled ones.
+	SetExtensions([]Extension)
 }
 
 // KeyBinding makes a key, such as "ctrl+p" or "alt+t", run a command.
@@ -106,6 +116,9 @@ type KeyBinding struct {
 	Key           string
 	Command, Args string
 	Summary       string
+	// Overrides lets it win over a default key, though not over one that the user
+	// chose. Key may then be a sequence, with spaces.
+	Overrides bool
 }
 
 // Completer suggests text for the composer.

@@ -32,6 +32,8 @@ type Launch struct {
 	NoSession bool
 	// AllowForeign resumes a conversation from another directory without asking.
 	AllowForeign bool
+	// TrustExtensions enables the external extensions that the user has not decided on.
+	TrustExtensions bool
 
 	// Worktree, if set, runs the task in a new worktree of this name, or of a generated one if it is empty.
 	Worktree *string

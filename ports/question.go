@@ -3,6 +3,8 @@ package ports
 import (
 	"errors"
 	"strings"
+
+	"mirror/domain/conversation"
 )
 
 // QuestionKind picks the widget that shows a question.
@@ -54,8 +56,9 @@ type Question struct {
 	Keys []KeyHint
 	// Live leaves filtering to the asker: each change of the search text answers with KeyQuery.
 	Live bool
-	// Preview is the call that an Approval is about.
+	// Preview shows the Call that an Approval is about.
 	Preview Preview
+	Call    conversation.Call
 	// Hint tells a user with no screen what to pass instead.
 	Hint string
 }

@@ -55,6 +55,9 @@ type Controls interface {
 	SaveMode(context.Context) error
 	// Policy is the rights that tool calls have now.
 	Policy() approval.Policy
+	// Call runs a tool for an extension, with the approval and the hooks that the
+	// model's call would have, on the caller's goroutine. Nothing is stored.
+	Call(context.Context, conversation.Call) *conversation.Message
 	// Trusted reports whether the user trusts the project's own files.
 	Trusted() bool
 	// Settings are the merged values in force.

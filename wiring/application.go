@@ -19,12 +19,12 @@ import (
 // application is the same for real and fake adapters.
 var application = wire.NewSet(
 	agent.New, wire.Struct(new(agent.Parts), "*"), wire.FieldsOf(new(ports.Launch), "Paths"),
-	bundled, newCoreExtensions, inferenceSet, toolSet, knowledgeSet, habitSet, workspaceSet, rewindSet, connectionSet,
+	bundled, newCoreExtensions, inferenceSet, toolSet, knowledgeSet, habitSet, workspaceSet, rewindSet, connectionSet, pythonSet,
 )
 
 // bundled orders the extensions, and so the system prompt, the tools and the commands.
-func bundled(launch ports.Launch, core coreExtensions, inference inferenceExtensions, tools toolExtensions, knowledge knowledgeExtensions, habits habitExtensions, workspaces workspaceExtensions, rewind rewindExtensions, servers *connections.Connections) []ports.Extension {
-	return slices.Concat[[]ports.Extension](core, inference, []ports.Extension{compactor.New(launch)}, tools, knowledge, rewind, workspaces, []ports.Extension{servers.Extension()}, habits)
+func bundled(launch ports.Launch, core coreExtensions, inference inferenceExtensions, tools toolExtensions, knowledge knowledgeExtensions, habits habitExtensions, workspaces workspaceExtensions, rewind rewindExtensions, servers *connections.Connections, python pythonExtensions) []ports.Extension {
+	return slices.Concat[[]ports.Extension](core, inference, []ports.Extension{compactor.New(launch)}, tools, knowledge, rewind, workspaces, []ports.Extension{servers.Extension()}, habits, python)
 }
 
 // Fakes are the in-memory twins of all outbound ports.
@@ -35,6 +35,7 @@ type Fakes struct {
 	KnowledgeFakes
 	HabitFakes
 	ConnectionFakes
+	PythonFakes
 	Git       *fake.Git
 	Snapshots *fake.Snapshots
 }
@@ -42,5 +43,5 @@ type Fakes struct {
 // NewFakes returns an empty world.
 func NewFakes() *Fakes {
 	tools := newToolFakes()
-	return &Fakes{newCoreFakes(), newProtocolFakes(), tools, newKnowledgeFakes(), newHabitFakes(), newConnectionFakes(), fake.NewGit(tools.Files), fake.NewSnapshots()}
+	return &Fakes{newCoreFakes(), newProtocolFakes(), tools, newKnowledgeFakes(), newHabitFakes(), newConnectionFakes(), newPythonFakes(), fake.NewGit(tools.Files), fake.NewSnapshots()}
 }

@@ -17,6 +17,7 @@ import (
 	"mirror/adapters/provider/codex"
 	"mirror/adapters/provider/link"
 	"mirror/adapters/provider/ollama"
+	"mirror/adapters/python"
 	"mirror/adapters/shell"
 	"mirror/adapters/sqlite"
 	"mirror/adapters/system"
@@ -25,6 +26,7 @@ import (
 	"mirror/application/agent"
 	"mirror/application/connections"
 	"mirror/application/conversations"
+	"mirror/application/external"
 	"mirror/application/filepicker"
 	"mirror/application/inference"
 	"mirror/application/memories"
@@ -161,7 +163,18 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Tools:    kit,
 	}
 	connectionsConnections := connections.New(connectionsPorts)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections)
+	hosts := python.New(paths, env, portsKeyVariables, bash)
+	externalPorts := external.Ports{
+		Launch: launch,
+		Env:    env,
+		Files:  disk,
+		Hosts:  hosts,
+		Log:    log,
+		Clock:  clock,
+	}
+	extensions, cleanup7 := external.New(externalPorts)
+	wiringPythonExtensions := newPythonExtensions(extensions)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: sqliteConversations,
@@ -175,8 +188,9 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Checkouts:     worktreesWorktrees,
 		Extensions:    v,
 	}
-	agentAgent, cleanup7 := agent.New(parts)
+	agentAgent, cleanup8 := agent.New(parts)
 	return agentAgent, func() {
+		cleanup8()
 		cleanup7()
 		cleanup6()
 		cleanup5()
@@ -314,7 +328,19 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Tools:    kit,
 	}
 	connectionsConnections := connections.New(connectionsPorts)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections)
+	pythonFakes := fakes.PythonFakes
+	hosts := pythonFakes.Hosts
+	externalPorts := external.Ports{
+		Launch: launch,
+		Env:    env,
+		Files:  fakeFiles,
+		Hosts:  hosts,
+		Log:    log,
+		Clock:  clock,
+	}
+	extensions, cleanup2 := external.New(externalPorts)
+	wiringPythonExtensions := newPythonExtensions(extensions)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: fakeConversations,
@@ -328,8 +354,9 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Checkouts:     worktreesWorktrees,
 		Extensions:    v,
 	}
-	agentAgent, cleanup2 := agent.New(parts)
+	agentAgent, cleanup3 := agent.New(parts)
 	return agentAgent, func() {
+		cleanup3()
 		cleanup2()
 		cleanup()
 	}

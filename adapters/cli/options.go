@@ -38,6 +38,7 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.BoolVar(&l.AllowForeign, "allow-foreign-workspace", false, "resume a conversation from another folder without asking")
 	flags.StringVar(&o.path, "path", "", "work in `dir` instead of the current folder")
 	flags.StringVar(&l.ApprovalMode, "approval-mode", "", "`mode` approve asks before commands and edits; auto does not")
+	flags.BoolVar(&l.TrustExtensions, "trust-extensions", false, "enable newly found Python extensions without asking")
 
 	flags.StringVar(&l.Model, "model", "", "model `id`, or provider/model")
 	flags.StringVar(&l.API, "api", "", "`provider` or protocol")

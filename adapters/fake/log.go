@@ -24,12 +24,17 @@ func (l *Log) Hide(secret string) {
 
 // Record implements ports.Log.
 func (l *Log) Record(conversation, event string, attributes ...any) {
+	l.Output(conversation, fmt.Sprintln(event, attributes))
+}
+
+// Output implements ports.Log.
+func (l *Log) Output(conversation, text string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.texts == nil {
 		l.texts = map[string]string{}
 	}
-	l.texts[conversation] += strings.NewReplacer(l.secrets...).Replace(fmt.Sprintln(event, attributes))
+	l.texts[conversation] += strings.NewReplacer(l.secrets...).Replace(text)
 }
 
 // Text returns what was recorded for a conversation.

@@ -40,17 +40,30 @@ func (l *Log) Hide(secret string) {
 
 // Record implements ports.Log.
 func (l *Log) Record(conversation, event string, attributes ...any) {
+	l.add(conversation, "mirror.log", func(file *os.File) {
+		slog.New(slog.NewTextHandler(file, &slog.HandlerOptions{ReplaceAttr: l.redact})).Info(event, attributes...)
+	})
+}
+
+// Output implements ports.Log.
+func (l *Log) Output(conversation, text string) {
+	l.add(conversation, "cli-stderr.log", func(file *os.File) {
+		_, _ = file.WriteString(l.redact(nil, slog.String("", text)).Value.String())
+	})
+}
+
+func (l *Log) add(conversation, name string, write func(*os.File)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	dir := filepath.Join(l.dir, cmp.Or(conversation, "startup"))
 	if l.dir == "" || os.MkdirAll(dir, 0o700) != nil {
 		return
 	}
-	file, err := os.OpenFile(filepath.Join(dir, "mirror.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return
 	}
-	slog.New(slog.NewTextHandler(file, &slog.HandlerOptions{ReplaceAttr: l.redact})).Info(event, attributes...)
+	write(file)
 	_ = file.Close()
 }
 

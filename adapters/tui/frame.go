@@ -7,6 +7,7 @@ import (
 	"mirror/adapters/tui/dialog"
 	"mirror/adapters/tui/terminal"
 	"mirror/domain/keymap"
+	"mirror/ports"
 )
 
 const (
@@ -86,6 +87,9 @@ func (w *workspace) layOut(frame *terminal.Frame, keys keymap.Keymap, tabs []str
 			above = append(above, gap...)
 		}
 	}
+	if d == nil {
+		above = append(above, w.widgets(ports.AbovePrompt, height/4)...)
+	}
 	above = slices.Concat(gap, above)
 
 	var controls dialog.View
@@ -113,7 +117,7 @@ func (w *workspace) asking(d *dialog.Dialog, gap []string, height int) (dialog.V
 		below = slices.Concat(gap, draft.Rows)
 	}
 	if len(gap) > 0 {
-		below = append(below, "", w.statusBar())
+		below = slices.Concat(below, gap, w.statusBar(1))
 	}
 	view := d.View(dialog.Space{Width: w.screen.size.Width, Height: height - len(below), Theme: w.screen.theme}, armed)
 	own := view.Rows
@@ -165,8 +169,9 @@ func (w *workspace) footer(keys keymap.Keymap, gap []string, height int) []strin
 	if unfold := keys.Hint(keymap.Unfold); w.folded && unfold != "" {
 		note = unfold + " unfolds the paste"
 	}
+	bar := w.statusBar(max(1, height/4))
 	if note != "" {
-		return slices.Concat(gap, []string{"  " + s.theme.Muted.Render(s.fit(note, 2)), w.statusBar()})
+		bar = slices.Insert(bar, 0, "  "+s.theme.Muted.Render(s.fit(note, 2)))
 	}
-	return slices.Concat(gap, []string{w.statusBar()})
+	return slices.Concat(gap, w.widgets(ports.BelowPrompt, min(s.size.Height/4, height-len(gap)-len(bar))), bar)
 }

@@ -42,7 +42,7 @@ func (m *model) press(key terminal.Key) {
 	if d == nil && w.pressMenu(key.Name) {
 		return
 	}
-	action, taken := m.keys.Press(key.Name)
+	action, taken := m.keys.Press(key.Name, w.shortcuts()...)
 	switch {
 	case m.actOnScreen(action):
 	case d != nil:
@@ -94,6 +94,7 @@ func (m *model) actOnDraft(action keymap.Action) {
 	case keymap.Interrupt:
 		w.escape(m.now())
 	default:
+		w.pressBound(string(action))
 	}
 }
 
@@ -114,9 +115,29 @@ func (w *workspace) escape(now time.Time) {
 	w.send(ports.Interrupt{})
 }
 
+// shortcuts are the extensions' keys that win over the default ones. Each is its own action.
+func (w *workspace) shortcuts() (bindings []keymap.Binding) {
+	for _, binding := range w.registry.Keys {
+		if binding.Overrides {
+			bindings = append(bindings, keymap.Binding{Action: keymap.Action(binding.Key), Keys: []keymap.Sequence{strings.Fields(binding.Key)}})
+		}
+	}
+	return bindings
+}
+
+// pressBound runs the command that the last extension to bind a key gave it, if any did.
+func (w *workspace) pressBound(key string) bool {
+	for _, binding := range slices.Backward(w.registry.Keys) {
+		if binding.Key == key {
+			w.invoke(binding.Command, binding.Args)
+			return true
+		}
+	}
+	return false
+}
+
 func (w *workspace) press(key terminal.Key) {
-	if i := slices.IndexFunc(w.registry.Keys, func(b ports.KeyBinding) bool { return b.Key == key.Name }); i >= 0 {
-		w.invoke(w.registry.Keys[i].Command, w.registry.Keys[i].Args)
+	if w.pressBound(key.Name) {
 		return
 	}
 	if key.Text != "" {

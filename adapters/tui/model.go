@@ -78,6 +78,7 @@ func (m *model) Update(msg tea.Msg) []tea.Cmd {
 		}
 	}
 	m.screen.settle(m.current, m.now())
+	m.current.glance()
 	m.setAlarm()
 	return m.commands
 }

@@ -25,8 +25,8 @@ func (s *screen) fit(text string, taken int) string {
 
 func (s *screen) dot() string { return " " + s.theme.Dot + " " }
 
-// statusBar shows the mode, the model, the effort, and the widgets that fit.
-func (w *workspace) statusBar() string {
+// summary shows the mode, the model, the effort, and the widgets' texts that fit beside some cells.
+func (w *workspace) summary(reserved int) string {
 	s, status := w.screen, w.status
 	mode := status.Mode.Label()
 	if mode == "" {
@@ -41,7 +41,7 @@ func (w *workspace) statusBar() string {
 	}
 	var rest string
 	for i, part := range parts {
-		taken := 2 + len(mode) + rows.Width(rest+s.dot())
+		taken := reserved + 2 + len(mode) + rows.Width(rest+s.dot())
 		if fitted := s.fit(part, taken); part != "" && (i == 0 || fitted == plaintext.Line(part)) {
 			rest += s.dot() + fitted
 		}

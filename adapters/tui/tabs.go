@@ -61,6 +61,7 @@ func (m *model) turnTo(name string) {
 	}
 	m.current.hidden, w.hidden, m.current = true, false, w
 	w.send(ports.Visit{})
+	w.glanced = ports.Glance{}
 	m.screen.print = nil
 	m.screen.setAppearance(w.appearance, w)
 	m.screen.redraw()

@@ -21,6 +21,8 @@ type workspace struct {
 
 	status   ports.Status
 	registry ports.Registry
+	// glanced is the last Glance that was sent.
+	glanced ports.Glance
 	// busySince is when the work in progress began.
 	busySince time.Time
 	// opened reports that there is a conversation, and spoken that it has a message.

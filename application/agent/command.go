@@ -35,7 +35,7 @@ func (r *registry) parse(in input) (commandCall, bool) {
 	name, slashed := strings.CutPrefix(word, "/")
 	named := func(candidate string) bool { return strings.EqualFold(candidate, name) }
 	for _, command := range r.commands {
-		if slashed && (in.invoked || !command.Hidden) && (named(command.Name) || slices.ContainsFunc(command.Aliases, named)) {
+		if slashed && (in.invoked || command.Typed || !command.Hidden) && (named(command.Name) || slices.ContainsFunc(command.Aliases, named)) {
 			return commandCall{command, args, in.Submit}, true
 		}
 		if rest, found := strings.CutPrefix(in.Text, command.Prefix); found && command.Prefix != "" && in.typed {

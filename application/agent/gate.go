@@ -46,7 +46,7 @@ func (t *turn) approve(ctx context.Context, j *job, decision approval.Decision) 
 		j.settle(conversation.Rejected, "Refused: this call needs approval, and nobody is here to give it. Go on without it, and say what is left to do.")
 		return
 	}
-	question := ports.Question{Kind: ports.Approval, Title: j.Name, Detail: j.plan.Action.Warning, Preview: j.plan.Preview}
+	question := ports.Question{Kind: ports.Approval, Title: j.Name, Detail: j.plan.Action.Warning, Preview: j.plan.Preview, Call: j.Call}
 	if len(decision.Outside) > 0 {
 		question.Detail = "Outside the workspace: " + strings.Join(decision.Outside, ", ")
 	}

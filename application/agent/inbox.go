@@ -69,6 +69,8 @@ func (w *Workspace) Send(request ports.Request) {
 		w.complete(request)
 	case ports.Answer:
 		w.answer(request)
+	case ports.Glance:
+		w.observe(request)
 	}
 }
 

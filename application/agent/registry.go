@@ -14,6 +14,7 @@ type registry struct {
 	settings   ports.Loaded
 	trusted    bool
 	extensions []ports.Extension
+	external   []ports.Extension
 	off        []string
 	commands   []ports.Command
 	completers map[string]ports.Completer
@@ -23,9 +24,9 @@ type registry struct {
 	started map[string]context.CancelFunc
 }
 
-func (r *registry) enable(all []ports.Extension, values setting.Values) {
+func (r *registry) enable(bundled []ports.Extension, values setting.Values) {
 	r.extensions, r.off, r.completers = nil, nil, map[string]ports.Completer{}
-	for _, extension := range all {
+	for _, extension := range slices.Concat(bundled, r.external) {
 		if !switchedOn(extension, values) {
 			r.off = append(r.off, extension.Name)
 			delete(r.added, extension.Name)
@@ -78,9 +79,22 @@ func (w *Workspace) SetCommands(extension string, commands []ports.Command) {
 	})
 }
 
+// SetExtensions implements ports.Palette.
+func (w *Workspace) SetExtensions(external []ports.Extension) {
+	w.change(func() {
+		w.registry.external = external
+		w.registry.enable(w.Parts.Extensions, w.registry.settings.Values)
+		w.publish(w.registry.describe())
+		w.syncExtensions()
+	})
+}
+
 // switchedOn reads an entry of the "extensions" setting: a boolean, or an object
 // whose "enabled" is a boolean or "hidden".
 func switchedOn(extension ports.Extension, values setting.Values) bool {
+	if extension.Switch != nil {
+		return !extension.OffByDefault
+	}
 	choice := setting.Get[map[string]any](values, extensionsField)["builtin/"+extension.Name]
 	if object, ok := choice.(map[string]any); ok {
 		choice = object["enabled"]
@@ -97,6 +111,7 @@ func (r *registry) describe() ports.Registry {
 	}
 	for _, extension := range r.extensions {
 		described.Keys = append(described.Keys, extension.Keys...)
+		described.Glances = described.Glances || extension.Switch != nil
 	}
 	for name, completer := range r.completers {
 		if completer.Trigger != "" {
@@ -144,7 +159,11 @@ func (w *Workspace) enabled() []ports.Extension {
 }
 
 // Extensions implements ports.Controls.
-func (w *Workspace) Extensions() []ports.Extension { return slices.Clone(w.Parts.Extensions) }
+func (w *Workspace) Extensions() []ports.Extension {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Concat(w.Parts.Extensions, w.registry.external)
+}
 
 // Enabled implements ports.Controls.
 func (w *Workspace) Enabled(name string) bool {

@@ -50,7 +50,7 @@ func (w *Workspace) fail(err error) {
 func (w *Workspace) tryStart(ctx context.Context) error {
 	steps := []func(context.Context) error{w.reload, w.startModel}
 	if !w.Launch.Errand {
-		steps = append(steps, w.startMode, w.prepare, w.askTrust, w.startConversation)
+		steps = append(steps, w.startMode, w.prepare, w.askTrust, w.startConversation, w.beforeReady)
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -62,6 +62,15 @@ func (w *Workspace) tryStart(ctx context.Context) error {
 		w.syncExtensions()
 	})
 	return nil
+}
+
+func (w *Workspace) beforeReady(ctx context.Context) error {
+	for _, extension := range w.enabled() {
+		if extension.BeforeReady != nil {
+			extension.BeforeReady(ctx, w)
+		}
+	}
+	return ctx.Err()
 }
 
 func (w *Workspace) startModel(ctx context.Context) error {

@@ -42,11 +42,11 @@ func (w *Workspace) SetWidget(widget ports.Widget) {
 
 func (w *Workspace) placeWidget(widget ports.Widget) {
 	widgets := slices.DeleteFunc(slices.Clone(w.status.Widgets), func(other ports.Widget) bool { return other.Name == widget.Name })
-	if widget.Text != "" && !w.registry.disabled(widgetOwner(widget)) {
+	if (widget.Text != "" || len(widget.Rows) > 0) && !w.registry.disabled(widgetOwner(widget)) {
 		widgets = append(widgets, widget)
 		slices.SortFunc(widgets, func(a, b ports.Widget) int { return cmp.Compare(a.Name, b.Name) })
 	}
-	if !slices.Equal(widgets, w.status.Widgets) {
+	if len(widgets)+len(w.status.Widgets) > 0 {
 		w.status.Widgets = widgets
 	}
 }

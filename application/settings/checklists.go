@@ -18,11 +18,20 @@ func extensions(ctx context.Context, w ports.Workspace, _ string) error {
 		if answer.Key != ports.KeyEnter || answer.Value == "" {
 			return extensionList(w, answer.Value), nil
 		}
-		on := !w.Enabled(answer.Value)
-		err := w.Save(ctx, setting.User, func(values setting.Values) {
-			values.Object(extensionsKey).Object("builtin/" + answer.Value)["enabled"] = on
-		})
+		err := toggle(ctx, w, answer.Value)
 		return extensionList(w, answer.Value), err
+	})
+}
+
+func toggle(ctx context.Context, w ports.Workspace, name string) error {
+	on := !w.Enabled(name)
+	for _, extension := range w.Extensions() {
+		if extension.Name == name && extension.Switch != nil {
+			return extension.Switch(ctx, w, on)
+		}
+	}
+	return w.Save(ctx, setting.User, func(values setting.Values) {
+		values.Object(extensionsKey).Object("builtin/" + name)["enabled"] = on
 	})
 }
 

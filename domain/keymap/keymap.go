@@ -113,10 +113,11 @@ type Matcher struct {
 
 // Press takes the next key. A key that is taken with no action has begun a
 // sequence. One that does not go on with a sequence counts by itself.
-func (m *Matcher) Press(key string) (action Action, taken bool) {
+// The shortcuts are those of extensions, which win over the default keys.
+func (m *Matcher) Press(key string, shortcuts ...Binding) (action Action, taken bool) {
 	keys := append(slices.Clone(m.pending), key)
 	m.pending = nil
-	action, whole, found := m.Keymap.find(keys)
+	action, whole, found := m.Keymap.with(shortcuts).find(keys)
 	switch {
 	case whole:
 		return action, true
@@ -124,7 +125,7 @@ func (m *Matcher) Press(key string) (action Action, taken bool) {
 		m.pending = keys
 		return "", true
 	case len(keys) > 1:
-		return m.Press(key)
+		return m.Press(key, shortcuts...)
 	}
 	return "", false
 }

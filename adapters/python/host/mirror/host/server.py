@@ -10,12 +10,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, NoReturn
 
 from prompt_toolkit.filters import to_filter
 
-from mirror.cli import actions, commands, host_tools, keymap, state
+from mirror.cli import actions, commands, host_tools, keymap
 from mirror.host import drawing, faults, loader
 from mirror.host.link import CURRENT, Json, Link
 from mirror.host.session import Session
@@ -60,7 +59,6 @@ class Server:
         self._tick()
         await closed.wait()
         for session in self._sessions.values():
-            session.state = replace(session.state, lifecycle=state.LifecycleState(quitting=True))
             session.end()
         await asyncio.sleep(0)  # lets cancelled effects clean up
         if self._extension:
@@ -196,5 +194,6 @@ def main() -> None:
     """Run the host."""
     CURRENT.set(link := Link())
     faulthandler.enable()
+    faulthandler.register(signal.SIGTERM, chain=True)  # shows where a stuck host was
     drawing.refuse_terminal()
     asyncio.run(Server(link).run())

@@ -84,7 +84,7 @@ class Session:
 
     def end(self) -> None:
         """Cancel the effects, and say no more."""
-        self.ended = True
+        self.ended, self.state = True, replace(self.state, lifecycle=state.LifecycleState(quitting=True))
         for task in self._tasks:
             task.cancel()
 
@@ -124,7 +124,7 @@ class Session:
         if not shown or shown["id"] != dialog:
             return
         if key == "escape" or (key == "enter" and not shown.get("keep_open")):
-            self._shown["dialog"] = None  # mirror has closed it
+            self._shown["dialog"] = {}  # mirror has closed it, so whatever follows is news
         if secret := self.state.secret.request:
             self.state = replace(self.state, secret=state.SecretState())
             if key == "enter":

@@ -1,0 +1,80 @@
+package external
+
+import (
+	"context"
+
+	"mirror/ports"
+)
+
+// member is a running extension in one workspace.
+type member struct {
+	*run
+	*place
+	// life ends when either does, or the extension fails here.
+	life context.Context
+	quit context.CancelFunc
+	// settled closes once it has joined, or never will.
+	settled chan struct{}
+
+	joined bool
+	fault  error
+	tools  []ports.Tool
+	// sent is the state that the host has.
+	sent   state
+	dialog *dialog
+}
+
+// admit has the extension join a workspace as soon as it is loaded. The caller holds mu.
+func (r *run) admit(p *place) {
+	if m := r.members[p.w.Dir()]; m != nil && m.place == p {
+		return
+	}
+	m := &member{run: r, place: p, settled: make(chan struct{}), fault: r.failure}
+	m.life, m.quit = context.WithCancel(p.ctx)
+	r.members[p.w.Dir()] = m
+	r.e.spawn(func() {
+		defer close(m.settled)
+		select {
+		case <-r.loaded:
+			m.join()
+		case <-r.ctx.Done():
+		}
+	})
+}
+
+func (m *member) join() {
+	var first state
+	m.e.locked(func() { first = m.state() })
+	err := m.call(m.life, loadTime, "join", params{"workspace": m.w.Dir(), "state": first}, nil)
+	if err != nil && m.life.Err() == nil {
+		m.fail("cannot join this workspace", err)
+	}
+	m.e.locked(func() {
+		m.joined, m.sent = err == nil, first
+		m.sync()
+	})
+	m.e.publish()
+}
+
+// active reports whether the extension works in this workspace. The caller holds mu.
+func (m *member) active() bool { return m.joined && m.fault == nil }
+
+// fail ends the extension in this workspace alone.
+func (m *member) fail(what string, err error) {
+	m.retire(err)
+	m.e.publish()
+	m.report(m.w, what, err)
+}
+
+func (m *member) retire(cause error) {
+	m.quit()
+	m.e.locked(func() { m.fault, m.tools = cause, nil })
+	m.w.SetWidget(ports.Widget{Name: m.source.name})
+}
+
+// notify sends the host a message about this workspace. The caller holds mu.
+func (m *member) notify(method string, p params) {
+	if p["workspace"] = m.w.Dir(); m.active() {
+		m.host.Notify(method, p)
+	}
+}

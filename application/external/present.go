@@ -1,0 +1,154 @@
+package external
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mirror/domain/keymap"
+	"mirror/ports"
+)
+
+// commandWait is how long a command holds up its workspace. It still takes effect after that.
+const commandWait = 2 * time.Second
+
+// command is a slash command as the protocol has it.
+type command struct {
+	Name, Summary, Usage string
+	Aliases              []string
+	NeedsText            bool `json:"needs_text"`
+	WhileBusy            bool `json:"while_busy"`
+	Hidden               bool
+}
+
+// publish tells each workspace what the extensions now are.
+func (e *Extensions) publish() {
+	e.publishing.Lock()
+	defer e.publishing.Unlock()
+	var places []*place
+	var sources []*source
+	if e.locked(func() { places, sources = slices.Collect(maps.Values(e.places)), e.sources }); len(sources) == 0 {
+		return
+	}
+	for _, p := range places {
+		c := newCatalog(p.w)
+		e.locked(func() {
+			for _, s := range sources {
+				c.add(e, s)
+			}
+		})
+		p.w.SetExtensions(c.extensions)
+		for _, warning := range c.warnings {
+			e.sayOnce(ports.Warning, warning)
+		}
+	}
+}
+
+// catalog is the external extensions of one workspace, as they are being listed.
+type catalog struct {
+	dir        string
+	extensions []ports.Extension
+	// owners maps the name of each command to whoever has it.
+	owners   map[string]string
+	warnings []string
+}
+
+func newCatalog(w ports.Workspace) *catalog {
+	c := &catalog{dir: w.Dir(), owners: map[string]string{}}
+	for _, extension := range w.Extensions() {
+		for _, command := range extension.Commands {
+			for _, name := range append([]string{command.Name}, command.Aliases...) {
+				if extension.Switch == nil {
+					c.owners[name] = "mirror"
+				}
+			}
+		}
+	}
+	return c
+}
+
+func (c *catalog) add(e *Extensions, s *source) {
+	extension := ports.Extension{
+		Name: s.name, Description: s.path, OffByDefault: s.run == nil,
+		Switch: func(ctx context.Context, w ports.Workspace, on bool) error { return e.turn(ctx, w, s, on) },
+	}
+	var m *member
+	if s.run != nil {
+		m = s.run.members[c.dir]
+	}
+	switch {
+	case m != nil && m.fault != nil:
+		extension.Description = "Failed: " + m.fault.Error()
+	case m != nil && m.joined:
+		extension.Description = cmp.Or(m.manifest.Description, s.path)
+		extension.Tools = m.listTools
+		c.addCommands(&extension, m)
+		c.addKeys(&extension, m)
+	}
+	c.extensions = append(c.extensions, extension)
+}
+
+func (c *catalog) addCommands(extension *ports.Extension, m *member) {
+	for _, declared := range m.manifest.Commands {
+		names := slices.DeleteFunc(append([]string{declared.Name}, declared.Aliases...), func(name string) bool {
+			owner, taken := c.owners[strings.ToLower(name)]
+			if taken {
+				c.warnings = append(c.warnings, fmt.Sprintf("Extension %s does not get /%s, as %s has that command. Rename it.", extension.Name, name, owner))
+			} else {
+				c.owners[strings.ToLower(name)] = extension.Name
+			}
+			return taken
+		})
+		if len(names) == 0 {
+			continue
+		}
+		extension.Commands = append(extension.Commands, ports.Command{
+			CommandInfo: ports.CommandInfo{
+				Name: names[0], Aliases: names[1:], Usage: declared.Usage, Summary: declared.Summary, Group: "Extensions", Hidden: declared.Hidden,
+			},
+			Typed: true, WhileBusy: declared.WhileBusy,
+			Run: func(ctx context.Context, _ ports.Workspace, text string) error {
+				if declared.NeedsText && text == "" {
+					return &ports.UsageError{Err: fmt.Errorf("usage: /%s %s", names[0], declared.Usage)}
+				}
+				return m.invoke(ctx, "command", params{"name": declared.Name, "text": text})
+			},
+		})
+	}
+}
+
+// addKeys gives each shortcut a hidden command to run.
+func (c *catalog) addKeys(extension *ports.Extension, m *member) {
+	for index, names := range m.manifest.Keys {
+		sequence, err := keymap.ParseShortcut(names)
+		if err != nil {
+			c.warnings = append(c.warnings, fmt.Sprintf("Extension %s does not get its shortcut %q: %v.", extension.Name, strings.Join(names, " "), err))
+			continue
+		}
+		name := "key:" + strconv.Itoa(len(c.extensions)) + ":" + strconv.Itoa(index)
+		extension.Keys = append(extension.Keys, ports.KeyBinding{Key: strings.Join(sequence, " "), Command: name, Summary: extension.Name, Overrides: true})
+		extension.Commands = append(extension.Commands, ports.Command{
+			CommandInfo: ports.CommandInfo{Name: name, Hidden: true}, WhileBusy: true,
+			Run: func(ctx context.Context, _ ports.Workspace, _ string) error {
+				return m.invoke(ctx, "key", params{"index": index})
+			},
+		})
+	}
+}
+
+// invoke runs a command or shortcut. The host reports the faults of its handler by itself.
+func (m *member) invoke(ctx context.Context, method string, p params) error {
+	p["workspace"] = m.w.Dir()
+	m.e.locked(m.sync)
+	ctx, cancel := context.WithTimeout(ctx, commandWait)
+	defer cancel()
+	if err := m.host.Call(ctx, method, p, nil); err != nil && ctx.Err() != nil {
+		return fmt.Errorf("extension %s is busy. It will take this up when it can", m.source.name)
+	}
+	return nil
+}

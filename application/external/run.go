@@ -1,0 +1,201 @@
+package external
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"mirror/ports"
+)
+
+const (
+	protocol = 1
+	// patience is how long a host lets a hook run without returning or awaiting.
+	patience = 10 * time.Second
+	// loadTime bounds each step of loading, should the host itself not stop it.
+	loadTime = 4 * patience
+)
+
+// params are those of a message to a host.
+type params = map[string]any
+
+// manifest is what an extension declares.
+type manifest struct {
+	Protocol        int
+	ID, Description string
+	Commands        []command
+	// Keys are sequences in prompt_toolkit's spelling.
+	Keys [][]string
+	// Unused names hooks that it has and the host never calls.
+	Unused []string
+}
+
+// run is an extension from being switched on until it is switched off.
+type run struct {
+	e      *Extensions
+	source *source
+	// ctx ends when it fails or is switched off, and done closes once its host has gone.
+	ctx  context.Context
+	end  context.CancelFunc
+	done chan struct{}
+	// named closes once its ID is known or never will be, and loaded once workspaces can join.
+	named, loaded chan struct{}
+
+	host     ports.Host
+	manifest manifest
+	failure  error
+	members  map[string]*member
+	limits   limits
+}
+
+// start switches an extension on, and does not wait for it to load.
+func (e *Extensions) start(s *source) {
+	r := &run{e: e, source: s, done: make(chan struct{}), named: make(chan struct{}), loaded: make(chan struct{}), members: map[string]*member{}}
+	r.ctx, r.end = context.WithCancel(e.ctx)
+	var others []*run
+	e.locked(func() { others, s.run = e.runs(), r })
+	e.publish() // a workspace shows no widget of an extension that it takes to be off
+	e.locked(func() {
+		for _, p := range e.places {
+			r.admit(p)
+		}
+		e.spawn(func() { r.live(others) })
+	})
+}
+
+// stop switches an extension off, and waits for its host to go.
+func (e *Extensions) stop(s *source) {
+	var r *run
+	if e.locked(func() { r, s.run = s.run, nil }); r == nil {
+		return
+	}
+	r.end()
+	select {
+	case <-r.done:
+	case <-e.ctx.Done():
+	}
+	e.publish()
+}
+
+func (r *run) live(others []*run) {
+	defer close(r.done)
+	host, err := r.e.Hosts.Start(r.ctx, r)
+	if err != nil {
+		close(r.named)
+		if r.ctx.Err() == nil {
+			r.e.sayOnce(ports.Error, fmt.Sprintf("Python extensions are off: %v.", err))
+		}
+		r.retire(err)
+		return
+	}
+	r.e.locked(func() { r.host = host })
+	defer host.Close()
+	defer context.AfterFunc(r.ctx, host.Close)()
+	if err = r.load(others); err == nil {
+		close(r.loaded)
+		err = host.Wait()
+	}
+	if r.ctx.Err() == nil {
+		r.report(r.e.inView(), "is not running", err)
+	}
+	r.retire(err)
+}
+
+func (r *run) load(others []*run) error {
+	e := r.e
+	var declared manifest
+	err := r.call(r.ctx, loadTime, "load", params{
+		"protocol": protocol, "path": r.source.path, "cwd": e.Launch.Dir, "root": e.userDir(), "patience": patience.Seconds(),
+	}, &declared)
+	if err == nil {
+		err = r.claim(declared, others)
+	}
+	if close(r.named); err != nil {
+		return err
+	}
+	if len(declared.Unused) > 0 {
+		e.sayOnce(ports.Warning, fmt.Sprintf("Extension %s defines %s, which mirror does not call.", r.source.name, strings.Join(declared.Unused, " and ")))
+	}
+	return r.call(r.ctx, loadTime, "start", params{}, nil)
+}
+
+// claim takes the extension's ID. Of two with the same, the one found first keeps it.
+func (r *run) claim(declared manifest, earlier []*run) error {
+	if declared.Protocol != protocol {
+		return fmt.Errorf("its host speaks protocol %d, not %d", declared.Protocol, protocol)
+	}
+	ctx, cancel := context.WithTimeout(r.ctx, loadWait/2)
+	defer cancel()
+	for _, other := range earlier {
+		select {
+		case <-other.named:
+		case <-ctx.Done():
+		}
+	}
+	r.e.mu.Lock()
+	defer r.e.mu.Unlock()
+	for _, other := range r.e.runs() {
+		if other.manifest.ID == declared.ID && other.failure == nil {
+			return fmt.Errorf("%s has the id %q too. Change one of them", other.source.path, declared.ID)
+		}
+	}
+	r.manifest = declared
+	return nil
+}
+
+func (r *run) call(ctx context.Context, limit time.Duration, method string, p params, result any) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	err := r.host.Call(ctx, method, p, result)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("it did not answer in %s", limit)
+	}
+	return err
+}
+
+// retire takes the extension out of every workspace.
+func (r *run) retire(cause error) {
+	var members []*member
+	r.e.locked(func() { r.failure, members = cause, slices.Collect(maps.Values(r.members)) })
+	for _, m := range members {
+		m.retire(cause)
+	}
+	r.e.publish()
+	r.end()
+}
+
+// report tells the user of a fault, and logs its traceback.
+func (r *run) report(w ports.Workspace, what string, err error) {
+	w.Emit(ports.Notice{Level: ports.Error, Text: fmt.Sprintf("Extension %s %s: %s.%s\nSwitch it off and on in /extensions to load it again.",
+		r.source.name, what, strings.TrimSuffix(err.Error(), "."), r.record(w, err))})
+}
+
+// record logs a fault, and returns a line that says where.
+func (r *run) record(w ports.Workspace, err error) string {
+	conversation := w.Status().Conversation
+	r.log(conversation, traceback(err))
+	if r.e.Launch.NoSession {
+		return ""
+	}
+	return "\nDetails: ~/.mirror/logs/" + conversation + "/cli-stderr.log"
+}
+
+func (r *run) log(conversation, text string) {
+	var marked strings.Builder
+	for line := range strings.Lines(text) {
+		fmt.Fprintf(&marked, "[%s] %s\n", r.source.name, strings.TrimSuffix(line, "\n"))
+	}
+	r.e.Log.Output(conversation, marked.String())
+}
+
+func traceback(err error) string {
+	if fault, ok := errors.AsType[*ports.HostError](err); ok {
+		return cmp.Or(fault.Traceback, fault.Message)
+	}
+	return err.Error()
+}
