@@ -15,7 +15,7 @@ import (
 var (
 	modeField = setting.Field{
 		Key: "approval_mode", Kind: setting.String, Default: string(approval.Manual),
-		Choices: []string{string(approval.Manual), approval.Manual.Label(), string(approval.Auto)},
+		Choices: []string{string(approval.ReadOnly), string(approval.Manual), approval.Manual.Label(), string(approval.Guarded), string(approval.Auto)},
 		Help:    "The approval mode that mirror starts in",
 	}
 	trustField = setting.Field{

@@ -72,7 +72,7 @@ func (t *turn) update(ctx context.Context) (entries []conversation.Entry, err er
 
 // Policy implements ports.Controls.
 func (w *Workspace) Policy() approval.Policy {
-	policy := approval.Policy{Mode: w.Status().Mode, Readable: []string{w.dir}}
+	policy := approval.Policy{Mode: w.Status().Mode, Home: w.Launch.Paths.Home, Writable: []string{w.dir}, Readable: []string{w.dir}}
 	for _, extension := range w.enabled() {
 		if extension.Readable != nil {
 			policy.Readable = append(policy.Readable, extension.Readable(w)...)

@@ -1,40 +1,6 @@
 // Package approval decides which tool calls need the user's consent.
 package approval
 
-import (
-	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
-)
-
-// Mode is how much the agent may do unasked.
-type Mode string
-
-// The modes.
-const (
-	Manual Mode = "approve"
-	Auto   Mode = "auto"
-)
-
-// ParseMode reads a mode by its name or its label.
-func ParseMode(name string) (Mode, error) {
-	for _, mode := range []Mode{Manual, Auto} {
-		if name := strings.ToLower(strings.TrimSpace(name)); name == string(mode) || name == mode.Label() {
-			return mode, nil
-		}
-	}
-	return "", fmt.Errorf("unknown approval mode %q: use %s or %s", name, Manual, Auto)
-}
-
-// Label is the mode's name on screen.
-func (m Mode) Label() string {
-	if m == Manual {
-		return "manual"
-	}
-	return string(m)
-}
-
 // Effect is the most that a call can do.
 type Effect string
 
@@ -52,14 +18,23 @@ type Action struct {
 	Effect Effect
 	// Paths are the files and folders that it touches: absolute, symlinks resolved.
 	Paths []string
+	// Command is the shell command that it runs, if any.
+	Command string
+	// Confined means that the sandbox bounds its files and network as the mode needs.
+	Confined bool
+	// Unconfined, if set, says why a sandbox that should hold it will not.
+	Unconfined string
 	// Warning, if set, is a risk that only the user can accept, call by call and in every mode.
 	Warning string
 }
 
-// Policy is the rights of a workspace.
+// Policy is the rights of a workspace. Its paths are absolute, with symlinks resolved.
 type Policy struct {
 	Mode Mode
-	// Readable are the folders that may be read unasked: absolute, symlinks resolved.
+	Home string
+	// Writable are the workspace, which is first, and the added directories.
+	Writable []string
+	// Readable are the folders that may be read unasked, Writable among them.
 	Readable []string
 }
 
@@ -72,23 +47,17 @@ type Decision struct {
 
 // Decide is the one place where a call is let through or put to the user.
 func (p Policy) Decide(action Action) Decision {
-	if action.Warning != "" {
+	if action.Warning != "" || action.Unconfined != "" {
 		return Decision{Ask: true}
 	}
-	if p.Mode == Auto {
+	if p.Mode == Auto || action.Confined && (p.Mode == Guarded || p.Mode == ReadOnly) {
 		return Decision{}
 	}
 	var outside []string
 	for _, path := range action.Paths {
-		if !slices.ContainsFunc(p.Readable, func(dir string) bool { return Within(dir, path) }) {
+		if !inside(p.Readable, path) {
 			outside = append(outside, path)
 		}
 	}
 	return Decision{Ask: action.Effect != Read || len(outside) > 0, Outside: outside}
-}
-
-// Within reports whether path is dir or lies below it.
-func Within(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && relative != ".." && !strings.HasPrefix(relative, ".."+string(filepath.Separator))
 }

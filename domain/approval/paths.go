@@ -1,0 +1,62 @@
+package approval
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+// The lists that the file tools and the sandbox share, as words.
+const (
+	// protectedNames hold what git or mirror later run outside any sandbox.
+	protectedNames = ".git .mirror .mcp.json"
+	// startupFiles do the same from the home folder, for git and for shells.
+	startupFiles = ".gitconfig .config/git .bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .config/fish"
+	// credentialStores lie in the home folder.
+	credentialStores = ".mirror .ssh .aws .azure .codex .claude .claude.json .gemini .gnupg .kube .docker .netrc .pgpass .npmrc .pypirc " +
+		".git-credentials .password-store .vault-token .terraform.d/credentials.tfrc.json .cargo/credentials .cargo/credentials.toml " +
+		".gem/credentials .config/gh .config/gcloud .config/git/credentials .config/op .config/rclone .config/sops " +
+		".local/share/keyrings .cache/huggingface/token Library/Keychains"
+)
+
+// Protected lists the paths in Writable that a confined command must not change.
+// They need not exist.
+func (p Policy) Protected() []string {
+	var paths []string
+	for _, dir := range p.Writable {
+		paths = append(paths, below(dir, protectedNames)...)
+	}
+	for _, path := range append(below(p.Home, startupFiles), p.Credentials()...) {
+		if inside(p.Writable, path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// Credentials lists the paths that a confined command must not read, except for
+// the folders of Readable that lie in them. They need not exist.
+func (p Policy) Credentials() []string { return below(p.Home, credentialStores) }
+
+func below(dir, names string) (paths []string) {
+	if dir != "" {
+		for name := range strings.FieldsSeq(names) {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	return paths
+}
+
+func inside(dirs []string, path string) bool {
+	for _, dir := range dirs {
+		if Within(dir, path) {
+			return true
+		}
+	}
+	return false
+}
+
+// Within reports whether path is dir or lies below it.
+func Within(dir, path string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && relative != ".." && !strings.HasPrefix(relative, ".."+string(filepath.Separator))
+}
