@@ -152,7 +152,7 @@ func (m *Memories) Apply(ctx context.Context, change ports.MemoryChange) error {
 		// Indexing comes last, as FTS5 writes out a segment whenever another statement comes between.
 		for i, saved := range change.Put {
 			prefix := " " + mark(saved.Repository)
-			if _, err := tx.ExecContext(ctx, "INSERT INTO terms (rowid, terms) VALUES (?, ?)", ids[i], prefix+strings.Join(saved.Terms(), prefix)); err != nil {
+			if _, err := tx.ExecContext(ctx, "INSERT INTO terms (rowid, words) VALUES (?, ?)", ids[i], prefix+strings.Join(saved.Terms(), prefix)); err != nil {
 				return err
 			}
 		}

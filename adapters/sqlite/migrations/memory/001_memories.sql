@@ -10,7 +10,7 @@ CREATE TABLE memories (
 CREATE INDEX pinned_memories ON memories (repository) WHERE pinned;
 
 -- Each term starts with a mark for its repository, so that a look-up never wades through the others.
-CREATE VIRTUAL TABLE terms USING fts5(terms, content='', contentless_delete=1, detail=none, tokenize=ascii);
+CREATE VIRTUAL TABLE terms USING fts5(words, content='', contentless_delete=1, detail=none, tokenize=ascii);
 
 CREATE TRIGGER forget_terms AFTER DELETE ON memories BEGIN
     DELETE FROM terms WHERE rowid = old.id;
