@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -110,5 +111,20 @@ func BenchmarkKeyAmong32StreamingTabs(b *testing.B) {
 	r := streamingTabs(b)
 	for i := 0; b.Loop(); i++ {
 		r.keys([]string{"1", "\x7f"}[i%2])
+	}
+}
+
+func TestTheReviewHighlightStaysInSightAtAnySize(t *testing.T) {
+	hunks := "@@ -1,6 +1,6 @@\n" + strings.Repeat(" same\n-"+strings.Repeat("old 漢字 ", 9)+"\n+new\n", 3)
+	for _, size := range [][2]int{{24, 9}, {40, 12}, {80, 14}, {200, 50}} {
+		r := newRig(t, size[0], size[1])
+		r.emit(tabsWith(worktree.Idle), ports.Question{
+			ID: 1, Kind: ports.Review, Title: "a", Preview: ports.Preview{Diff: hunks}, Choices: []ports.Choice{{Value: "1", Label: "why", Group: "new:4"}},
+		})
+		for _, key := range slices.Concat(slices.Repeat([]string{down}, 11), slices.Repeat([]string{up}, 11), []string{"\x1b[6~", "\x1b[F", "p"}) {
+			if r.keys(key); strings.Count(r.screen(), "›") != 1 {
+				t.Fatalf("at %v:\n%s", size, r.screen())
+			}
+		}
 	}
 }
