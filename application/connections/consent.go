@@ -68,9 +68,8 @@ func (p *Ports) approve(ctx context.Context, w ports.Workspace, e entry) error {
 			risk = "This server will get what the model sends it"
 		}
 		answer, err := w.Ask(ctx, ports.Question{
-			Kind: ports.Approval, Title: "Switch on " + e.Name, Hint: "Use: mirror mcp enable " + e.Name,
-			Detail:  risk + ", and the variables that it names.",
-			Preview: ports.Preview{Subject: plaintext.Reveal(e.Text)},
+			Kind: ports.Confirm, Title: "Switch on " + e.Name + "?", Hint: "Use: mirror mcp enable " + e.Name,
+			Detail: risk + ". It gets the variables that it names.\n" + plaintext.Reveal(e.Text),
 		})
 		if err != nil {
 			return err
