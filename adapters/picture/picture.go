@@ -34,6 +34,7 @@ func New() *Scaler { return &Scaler{} }
 
 // Fit implements ports.Pictures.
 func (*Scaler) Fit(data []byte, maxEdge int) (conversation.Image, error) {
+	data = withoutDamagedNotes(data)
 	size, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if errors.Is(err, image.ErrFormat) {
 		return conversation.Image{}, ports.ErrNotPicture

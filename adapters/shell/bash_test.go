@@ -164,7 +164,7 @@ func TestAJobThatCannotStartSaysWhy(t *testing.T) {
 	bash, _ := newBash(t)
 	for want, job := range map[string]ports.Job{
 		"in /no/such: ": {Script: "true", Dir: "/no/such"},
-		"too long":                         {Script: strings.Repeat(" ", 8<<20), Dir: "/"},
+		"too long":      {Script: strings.Repeat(" ", 8<<20), Dir: "/"},
 	} {
 		if _, err := bash.Run(t.Context(), job); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
