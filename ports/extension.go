@@ -41,6 +41,8 @@ type Extension struct {
 	// SkillFolders lists further folders of skills, with symlinks resolved. No link
 	// may leave them, and the user's and the project's skills replace theirs.
 	SkillFolders func(Workspace) []string
+	// AgentFolders does the same for folders of subagents' Markdown files.
+	AgentFolders func(Workspace) []string
 
 	// Configure runs before the workspace is ready, and after each change of the
 	// settings. It must be quick. An error at the start stops mirror.
@@ -64,12 +66,20 @@ type Extension struct {
 	// Recover may mend the cause of a request's final failure, and reports
 	// whether to try again. In order.
 	Recover func(ctx context.Context, w Workspace, failure error) (bool, error)
+	// Review sees a valid call before the gate decides on it, and as a bash call with
+	// no ID, a command that the user runs with "!". Its error blocks the call.
+	Review func(context.Context, Workspace, Plan) (Objection, error)
 	// BeforeRun runs when an approved call is about to start. Its error goes to the
 	// model in place of the call's result. In order.
 	BeforeRun func(context.Context, Workspace, conversation.Call, Plan) error
 	// AfterRun runs on the call's own goroutine as soon as it ends, and may add to
 	// its result before that is stored.
 	AfterRun func(ctx context.Context, w Workspace, plan Plan, result *conversation.Message)
+	// BeforeCompaction runs before a summary is asked for. Its error prevents that. In order.
+	BeforeCompaction func(ctx context.Context, w Workspace, manual bool, instructions string) error
+	// BeforeEnd runs when the model has finished. A note that it returns goes to the
+	// model, and the turn goes on; again tells that one already has. In order.
+	BeforeEnd func(ctx context.Context, w Workspace, again bool) (note string)
 	// AfterTurn runs when a turn ends, however it ends, and before TurnEnded. Its
 	// context ends only with the workspace. In order.
 	AfterTurn func(context.Context, Workspace) error
@@ -151,11 +161,23 @@ type Tool struct {
 
 // Plan is a call that is ready to run.
 type Plan struct {
+	// Call is filled in by the gate.
+	Call    conversation.Call
 	Action  approval.Action
 	Preview Preview
 	// Run does the work and may report progress, which the model does not get. It
 	// returns soon after ctx ends, with what it has. An error fails the call, not the turn.
 	Run func(ctx context.Context, progress func(string)) (Output, error)
+}
+
+// Objection is what a Review asks for short of blocking a call. It cannot add a right.
+type Objection struct {
+	// Arguments, if set, replace the call's.
+	Arguments string
+	// Warning, if set, has the user asked in every mode.
+	Warning string
+	// Note is added to the call's result.
+	Note string
 }
 
 // Output is the result of a call.

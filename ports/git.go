@@ -32,6 +32,9 @@ type GitCheckouts interface {
 	Programs(ctx context.Context, dir string) ([]string, error)
 	// Add checks commit out at path, on a new branch. Without hooks it runs none.
 	Add(ctx context.Context, dir, path, branch, commit string, hooks bool) error
+	// Clone checks out the tip of a remote's default branch at path, which is new. It
+	// runs no hook, and gives up on a remote that takes minutes.
+	Clone(ctx context.Context, url, path string) error
 	// Remove deletes a checkout whatever it holds, or forgets one that is gone.
 	// The branch stays. It refuses a locked one.
 	Remove(ctx context.Context, dir, path string) error

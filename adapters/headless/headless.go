@@ -57,6 +57,8 @@ type run struct {
 	answer       string
 	lastActivity string
 	failure      error
+	// whole marks an answer that a later one replaces rather than continues.
+	whole bool
 }
 
 func (r *run) apply(ctx context.Context, event ports.Event) error {
@@ -69,7 +71,11 @@ func (r *run) apply(ctx context.Context, event ports.Event) error {
 		r.inTurn = true
 	case ports.Appended:
 		if m := event.Entry.Message; m != nil && m.Role == conversation.Assistant && len(m.Calls) == 0 {
+			if r.whole {
+				r.answer = ""
+			}
 			r.answer += m.Text
+			r.whole = m.Stop != conversation.StopPaused
 		}
 	case ports.TurnEnded:
 		if event.Error != "" {

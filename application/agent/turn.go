@@ -19,6 +19,8 @@ type turn struct {
 	tools *toolbox.Box
 	// refused describes the calls that needed an approval which nobody could give.
 	refused []string
+	// prolonged counts the times that an extension has kept the turn from ending.
+	prolonged int
 }
 
 func (w *Workspace) runTurn(ctx context.Context, prompts []ports.Submit) {
@@ -61,6 +63,11 @@ func (t *turn) run(ctx context.Context, prompts []ports.Submit) error {
 			return err
 		}
 		done := len(reply.Calls) == 0 && reply.Stop != conversation.StopPaused
+		if done && reply.Stop == "" {
+			if done, err = t.mayEnd(ctx); err != nil {
+				return err
+			}
+		}
 		if step == w.Launch.MaxIterations {
 			if done {
 				return stopError(reply.Stop)

@@ -48,7 +48,7 @@ func (c compactor) beforeRequest(ctx context.Context, w ports.Workspace) error {
 		return fmt.Errorf("stopped: the history was compacted three times in a row and still fills its %d tokens at each step. "+
 			"Ask for smaller steps, raise the limit with /autocompact, or choose a larger model with /model", limit)
 	}
-	_, err := c.compact(ctx, w, limit, "")
+	_, err := c.compact(ctx, w, limit, false, "")
 	return err
 }
 
@@ -60,7 +60,7 @@ func (c compactor) recover(ctx context.Context, w ports.Workspace, err error) (b
 		return false, errors.New("the conversation has outgrown the model's context window, and automatic compaction is off. Run /compact")
 	}
 	// The provider has just shown that the present size is too much, whatever the estimate says.
-	compacted, err := c.compact(ctx, w, min(c.threshold(ctx, w), w.History().Tokens()), "")
+	compacted, err := c.compact(ctx, w, min(c.threshold(ctx, w), w.History().Tokens()), false, "")
 	if err == nil && !compacted {
 		err = errors.New("the message and the instructions alone exceed the model's context window. Send a shorter message, or choose a larger model with /model")
 	}
@@ -73,7 +73,7 @@ func overflowed(err error) bool {
 }
 
 func (c compactor) compactCommand(ctx context.Context, w ports.Workspace, instructions string) error {
-	compacted, err := c.compact(ctx, w, c.threshold(ctx, w), instructions)
+	compacted, err := c.compact(ctx, w, c.threshold(ctx, w), true, instructions)
 	if err == nil && !compacted {
 		w.Emit(ports.Notice{Text: "There is nothing to compact yet."})
 	}
@@ -82,10 +82,17 @@ func (c compactor) compactCommand(ctx context.Context, w ports.Workspace, instru
 
 // compact reports whether there was anything to do. If it fails, the model's view
 // of the history stays as it was.
-func (c compactor) compact(ctx context.Context, w ports.Workspace, limit int, instructions string) (bool, error) {
+func (c compactor) compact(ctx context.Context, w ports.Workspace, limit int, manual bool, instructions string) (bool, error) {
 	plan, needed := compaction.NewPlan(w.History(), limit)
 	if !needed {
 		return false, nil
+	}
+	for _, extension := range w.Extensions() {
+		if extension.BeforeCompaction != nil && w.Enabled(extension.Name) {
+			if err := extension.BeforeCompaction(ctx, w, manual, instructions); err != nil {
+				return false, err
+			}
+		}
 	}
 	w.SetActivity(ports.Activity{Text: "Compacting"})
 	account, err := c.summarise(ctx, w, plan, instructions)

@@ -4,12 +4,15 @@ package shellline
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"mirror/application/capture"
+	"mirror/domain/approval"
+	"mirror/domain/conversation"
 	"mirror/ports"
 )
 
@@ -33,6 +36,9 @@ func run(ctx context.Context, w ports.Workspace, shell ports.Shell, command stri
 	if command == "" {
 		return &ports.UsageError{Err: errors.New("give a command after the !, such as !git status")}
 	}
+	if err := review(ctx, w, command); err != nil {
+		return err
+	}
 	w.SetActivity(ports.Activity{Text: "Running " + lastLine(command)})
 	live := capture.NewLive(func(text string) {
 		if line := lastLine(text); line != "" {
@@ -53,6 +59,23 @@ func run(ctx context.Context, w ports.Workspace, shell ports.Shell, command stri
 		return fmt.Errorf("the command exited with code %d", exit)
 	}
 	return err
+}
+
+// review lets extensions block a command. Otherwise it runs as the user typed it.
+func review(ctx context.Context, w ports.Workspace, command string) error {
+	arguments, _ := json.Marshal(map[string]string{"command": command})
+	plan := ports.Plan{
+		Call:   conversation.Call{Name: "bash", Arguments: string(arguments)},
+		Action: approval.Action{Effect: approval.Execute, Command: command},
+	}
+	for _, extension := range w.Extensions() {
+		if extension.Review != nil && w.Enabled(extension.Name) {
+			if _, err := extension.Review(ctx, w, plan); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func lastLine(text string) string {

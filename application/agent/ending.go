@@ -1,0 +1,32 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+
+	"mirror/domain/conversation"
+)
+
+// maxProlonged bounds how often extensions may keep one turn from ending.
+const maxProlonged = 20
+
+// mayEnd asks the extensions whether the model is done, and stores their note if not.
+func (t *turn) mayEnd(ctx context.Context) (bool, error) {
+	for _, extension := range t.w.enabled() {
+		if extension.BeforeEnd == nil {
+			continue
+		}
+		note := extension.BeforeEnd(ctx, t.w, t.prolonged > 0)
+		if err := ctx.Err(); err != nil {
+			return true, err
+		}
+		if note == "" {
+			continue
+		}
+		if t.prolonged++; t.prolonged > maxProlonged {
+			return true, fmt.Errorf("stopped: %s made the model go on %d times, and would again. Send a message to go on", extension.Name, maxProlonged)
+		}
+		return false, t.w.Append(ctx, conversation.Entry{Message: conversation.Note(storable(note))})
+	}
+	return true, nil
+}
