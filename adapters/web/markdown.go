@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -63,19 +63,29 @@ func toMarkdown(ctx context.Context, document *html.Node, address *url.URL) (str
 			address = stated
 		}
 	}
-	for _, node := range dom.FindAllNodes(document, isClutter) {
-		dom.RemoveNode(node)
+	origin := address.String()
+	if tame(document, 0)*len(origin) > maxBody {
+		origin = "" // the links stay relative
 	}
-	convert := converter.NewConverter(converter.WithPlugins(
+	convert := converter.NewConverter(converter.WithEscapeMode(converter.EscapeModeDisabled), converter.WithPlugins(
 		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), strikethrough.NewStrikethroughPlugin(),
 		table.NewTablePlugin(table.WithNewlineBehavior(table.NewlineBehaviorPreserve), table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal)),
 	))
-	markdown, err := convert.ConvertNode(document, converter.WithContext(ctx), converter.WithDomain(address.String()))
-	return string(markdown), err
-}
-
-// isClutter finds what would cost the model many tokens and tell it nothing.
-func isClutter(node *html.Node) bool {
-	name := dom.NodeName(node)
-	return slices.Contains([]string{"nav", "svg", "template"}, name) || name == "img" && strings.HasPrefix(dom.GetAttributeOr(node, "src", ""), "data:")
+	// The converter cannot be stopped, so an interrupt leaves it to finish alone.
+	var markdown []byte
+	done := make(chan error, 1)
+	go func() {
+		err := errors.New("its HTML cannot be converted")
+		defer func() {
+			_ = recover() // a page must not be able to end mirror
+			done <- err
+		}()
+		markdown, err = convert.ConvertNode(document, converter.WithDomain(origin))
+	}()
+	select {
+	case err := <-done:
+		return string(markdown), err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
 }

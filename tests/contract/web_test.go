@@ -120,6 +120,8 @@ func TestPagesBecomeTextOrAClearRefusal(t *testing.T) {
 		{"text/html", padding + `<nav>Menu</nav><script>x()</script><p>café <a href="b?c">link</a><img src="data:x"><pre><code>a &lt; b</code></pre>`,
 			"café [link](http://public.example/docs/b?c)\n\n```\na < b\n```"},
 		{"text/html", "<table><tr><th>a<th>b<tr><td>1<td>2</table>", "| a | b |\n|---|---|\n| 1 | 2 |"},
+		{"text/html", "<table><tr><td colspan=999999999 rowspan=999999999>a<td>b</table>", "a b"},
+		{"text/html", strings.Repeat("<blockquote>", 400) + "a_b *c*", strings.Repeat("> ", 10) + "a_b *c*"},
 		{"text/html; charset=ISO-8859-1", "<p>caf\xe9", "café"},
 		{"text/html", "<meta charset=shift_jis><p>\x93\xfa\x96\x7b", "日本"},
 		{"application/json", `{"a":"<b>"}`, `{"a":"<b>"}`},
