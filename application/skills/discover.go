@@ -137,7 +137,7 @@ func (s *search) descend(path, dir string, entries []fs.DirEntry, depth int) (ac
 			return true
 		case isFolder && s.enter(below, target, depth+1):
 			accounted = true
-		case depth > 0 || strings.HasPrefix(name, "_"):
+		case depth > 0 || isSupport(name):
 		case isFolder:
 			s.complain(below, name, errors.New("it has no SKILL.md"))
 		case isMarkdown && !slices.Contains([]string{"readme", "skill", "agents", "claude", "license", "changelog"}, stem):
@@ -145,6 +145,11 @@ func (s *search) descend(path, dir string, entries []fs.DirEntry, depth int) (ac
 		}
 	}
 	return accounted
+}
+
+// isSupport reports whether a folder's name says that it holds what several skills use.
+func isSupport(name string) bool {
+	return strings.HasPrefix(name, "_") || slices.Contains([]string{"shared", "common", "references", "scripts", "assets", "templates"}, name)
 }
 
 func isSkillFile(entry fs.DirEntry) bool {

@@ -101,6 +101,7 @@ func TestSkillsThatCannotLoadAreNamedOnceAndLinksStayInTheRepository(t *testing.
 	w.Files.Put(userSkills+"none/notes.md", "x")
 	w.Files.Put(userSkills+"loose.md", "x")
 	w.Files.Put(userSkills+"README.md", "x")
+	w.Files.Put(userSkills+"shared/style.md", "x")
 	s := w.start()
 
 	request := requestFor(s, "$folder $file $private")
