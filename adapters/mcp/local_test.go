@@ -126,10 +126,17 @@ func TestAProgramThatCannotStartSaysWhy(t *testing.T) {
 	}
 }
 
-// BenchmarkCall includes the server's own time, and that of the pipes.
+// BenchmarkCall's time includes the server's own. Its CPU time is mirror's alone.
 func BenchmarkCall(b *testing.B) {
+	cpu := func() float64 {
+		var used syscall.Rusage
+		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &used)
+		return float64(used.Utime.Nano() + used.Stime.Nano())
+	}
 	session := connect(b, program(0))
+	before := cpu()
 	for b.Loop() {
 		expectCall(b, session, "echo", "echo {}")
 	}
+	b.ReportMetric((cpu()-before)/float64(b.N), "cpu-ns/op")
 }

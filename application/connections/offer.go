@@ -55,7 +55,7 @@ func (s *server) list(ctx context.Context, session ports.MCPSession) error {
 			warn(s.hub.w, fmt.Sprintf(`%s: "enabledTools" names %q, which the server does not have`, s.Source, name))
 		}
 	}
-	if s.hub.w.Interactive() && !s.hub.Launch.NoSession {
+	if s.cacheable() && !s.hub.Launch.NoSession {
 		data, _ := json.Marshal(cached{s.Fingerprint(), catalog})
 		_ = s.hub.Files.Write(s.hub.cachePath(s.Name), data, 0o600) // without it, tools only come later
 	}
@@ -96,9 +96,12 @@ func (p *Ports) cachePath(name string) string {
 	return filepath.Join(p.Launch.Paths.Mirror, "cache", "mcp", strings.ToLower(name)+".json")
 }
 
-// recall is of no use to a headless run, which waits for the server itself.
+// cacheable is false in a headless run, which waits for the server itself, and for
+// a definition with no text by which to tell that it has changed.
+func (s *server) cacheable() bool { return s.hub.w.Interactive() && s.Text != "" }
+
 func (s *server) recall() {
-	if !s.hub.w.Interactive() {
+	if !s.cacheable() {
 		return
 	}
 	var last cached

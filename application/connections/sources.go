@@ -109,6 +109,9 @@ func (p *Ports) judge(w ports.Workspace, scanned []entry) []entry {
 	for _, extension := range w.Extensions() {
 		if extension.Servers != nil && w.Enabled(extension.Name) {
 			for _, definition := range extension.Servers(w) {
+				if err := mcpserver.CheckName(definition.Name); err != nil {
+					definition.Fault = fmt.Errorf("%s, server %q: %w", definition.Source, definition.Name, err)
+				}
 				entries = append(entries, entry{Definition: definition})
 			}
 		}

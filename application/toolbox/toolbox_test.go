@@ -111,3 +111,17 @@ func TestASourcePastTheBudgetWaitsWhole(t *testing.T) {
 		t.Fatalf("the announcement has %d bytes", size)
 	}
 }
+
+func BenchmarkAStepWith500Tools(b *testing.B) {
+	var tools []ports.Tool
+	for i := range 500 {
+		tools = append(tools, tool(fmt.Sprintf("mcp__s%d__tool_%d", i/25, i), fmt.Sprint("s", i/25), "Does something."))
+	}
+	var history conversation.History
+	for b.Loop() {
+		box := toolbox.New(nil)
+		box.Add("all", tools)
+		setup, _ := box.Setup(history, nil)
+		history.Add(history.Update(setup)...)
+	}
+}

@@ -48,7 +48,9 @@ func (f File) Encode() []byte { return []byte(indent(f) + "\n") }
 
 // Parse reads a file that defines one server. What is wrong with it is in Fault.
 func Parse(name, path string, data []byte, env Env) Definition {
-	d := Definition{Name: name, Source: path}
+	// Even a faulty file may have a sign-in to delete.
+	own := OAuth{Credential: name}
+	d := Definition{Name: name, Source: path, OAuth: own}
 	var file struct {
 		File
 		Wrapper json.RawMessage `json:"mcpServers"`
@@ -72,7 +74,7 @@ func Parse(name, path string, data []byte, env Env) Definition {
 		err = d.take(file.File, env)
 	}
 	if d.Text = canonical(data); err != nil {
-		d.Fault = fmt.Errorf("%s: %w", path, err)
+		d.Fault, d.OAuth = fmt.Errorf("%s: %w", path, err), own
 	}
 	return d
 }

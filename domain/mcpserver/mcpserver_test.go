@@ -74,7 +74,9 @@ func TestAFaultNamesTheFileAndTheFieldButNoSecret(t *testing.T) {
 		fmt.Sprintf(bearer, "AKIASECRETNN7EXAMPLE"):                                  `"auth.tokenEnvVar" must be the bare name`,
 		fmt.Sprintf(bearer, "EMPTY"):                                                 `names EMPTY, which is not set`,
 	} {
-		got := fmt.Sprint(mcpserver.Parse("s", "/m/s.json", []byte(text), env).Fault)
+		faulty := mcpserver.Parse("s", "/m/s.json", []byte(text), env)
+		expect(t, faulty.OAuth, mcpserver.OAuth{Credential: "s"})
+		got := fmt.Sprint(faulty.Fault)
 		if !strings.HasPrefix(got, "/m/s.json") || !strings.Contains(got, want) || strings.Contains(got, "SECRET") {
 			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
