@@ -132,10 +132,11 @@ func (h *hub) connect(ctx context.Context, name string) (err error) {
 	}
 	s, err := h.open(ctx, e.Definition, false)
 	if err == nil && isNew {
-		if err = h.save(e); err != nil {
-			s.stop()
-			s = nil
-		}
+		err = h.save(e)
+	}
+	if errors.Is(err, context.Canceled) || errors.Is(err, ports.ErrDismissed) {
+		s.stop() // which leaves things as they were
+		s = nil
 	}
 	scanned, faults = h.scan(h.w)
 	h.adopt(scanned, faults, s)
@@ -172,17 +173,15 @@ func (h *hub) pickService(ctx context.Context, entries []entry) (string, error) 
 	return answer.Value, err
 }
 
-// open connects a server while the user waits, signing in if need be.
+// open connects a server while the user waits, signing in if need be. It returns
+// the server even if that fails.
 func (h *hub) open(ctx context.Context, definition mcpserver.Definition, signInAgain bool) (*server, error) {
 	h.w.SetActivity(ports.Activity{Text: "Connecting " + definition.Name})
 	s := h.newServer(definition)
 	s.signInAgain = signInAgain
 	defer s.attend(ctx, true)()
-	if _, err := s.connect(ctx); err != nil {
-		s.stop()
-		return nil, err
-	}
-	return s, nil
+	_, err := s.connect(ctx)
+	return s, err
 }
 
 func (h *hub) disconnect(ctx context.Context, name string) error {

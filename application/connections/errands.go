@@ -80,10 +80,9 @@ func add(ctx context.Context, h *hub, entries []entry, args string) error {
 
 func (h *hub) try(ctx context.Context, e entry, signInAgain bool) error {
 	s, err := h.open(ctx, e.Definition, signInAgain)
-	if err != nil {
+	if s.stop(); err != nil {
 		return err
 	}
-	s.stop()
 	tell(h.w, "Connected %s: %s.", e.Name, s.offer().summary())
 	return nil
 }

@@ -43,7 +43,7 @@ func (h *hub) reconcile() {
 }
 
 // adopt starts the servers that are new or changed, and stops those that are gone.
-// A fresh server, which is connected already, replaces any that has its name.
+// A fresh server, which has been tried already, replaces any that has its name.
 func (h *hub) adopt(scanned []entry, faults []error, fresh *server) {
 	entries := h.judge(h.w, scanned)
 	h.mu.Lock()

@@ -43,8 +43,13 @@ func (h *hub) newServer(definition mcpserver.Definition) *server {
 // run connects, and then follows the session until the server is cancelled.
 func (s *server) run() {
 	defer s.stop()
-	if _, err := s.connect(s.ctx); err != nil && s.ctx.Err() == nil {
-		warn(s.hub.w, err.Error())
+	s.mu.Lock()
+	tried := s.failure != nil
+	s.mu.Unlock()
+	if !tried {
+		if _, err := s.connect(s.ctx); err != nil && s.ctx.Err() == nil {
+			warn(s.hub.w, err.Error())
+		}
 	}
 	close(s.started)
 	var mourned ports.MCPSession

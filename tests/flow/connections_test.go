@@ -198,6 +198,10 @@ func TestConnectLoadsAnEditedDefinition(t *testing.T) {
 	w.Files.Put(mcpDir+"s.json", `{"command": "s", "enabledTools": ["b", "c"]}`)
 	expectContains(t, noticeText(s.run("/connect s")), `names "c", which the server does not have`, "Connected s: 1 tool.")
 	expectEqual(t, len(w.MCP.Live()), 1)
+	w.Files.Put(mcpDir+"s.json", `{"command": "typo"}`)
+	s.run("/connect s")
+	s.awaitMCP("s  failed")
+	expectEqual(t, strings.Count(noticeText(s.seen), "did not start: nothing answers there. Check "+mcpDir+"s.json"), 1)
 }
 
 func TestAProjectsServerRunsOnlyAsApprovedAndWhereTrusted(t *testing.T) {
