@@ -12,6 +12,33 @@ type Shell interface {
 	// what that leaves running ends with mirror. If ctx ends first, Run stops all
 	// of the job's processes and fails with ctx's error.
 	Run(ctx context.Context, job Job) (exit int, err error)
+	// Sandbox says how this system confines jobs with or without the network, or
+	// fails with why it cannot. The first call may start a process.
+	Sandbox(offline bool) (Sandbox, error)
+}
+
+// Sandbox is what a system's sandbox can offer. Where it lacks something, it
+// forbids more: a Confinement is kept in any case.
+type Sandbox struct {
+	// Loopback gives offline jobs one loopback network of their own. Without it they have none.
+	Loopback bool
+	// Coarse means that a folder which holds a protected path is closed with it:
+	// its other entries can change, but none can be added, removed or renamed.
+	Coarse bool
+}
+
+// Confinement is the bounds of a job. Whatever they are, it cannot reach the local
+// sockets of programs outside. All paths are absolute.
+type Confinement struct {
+	Offline bool
+	// Files limits writing to Writable and a private temporary folder and, if Writable
+	// is not empty, the system's temporary folder and the build caches.
+	Files bool
+	// Writable and Readable are folders with symlinks resolved. They may lie in Hidden ones.
+	Writable, Readable []string
+	// Protected paths cannot be changed or made, nor can what git runs in a Writable
+	// folder. The files of Hidden paths cannot be read either.
+	Protected, Hidden []string
 }
 
 // Job is a shell command.
@@ -24,6 +51,8 @@ type Job struct {
 	// Env, as NAME=value, overrides mirror's environment, of which the job gets
 	// all but the KeyVariables.
 	Env []string
+	// Confinement, unless it is nil, is kept, or else the job fails to start.
+	Confinement *Confinement
 	// Stdin, if set, is the job's input. A last Read may outlast Run.
 	Stdin io.Reader
 	// Stdout and Stderr may be written at the same time, but never after Run returns.

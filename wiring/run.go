@@ -6,11 +6,15 @@ import (
 
 	"mirror/adapters/cli"
 	"mirror/adapters/headless"
+	"mirror/adapters/shell/sandbox"
 	"mirror/ports"
 )
 
 // Run runs one command line on the real adapters, and returns its exit status.
 func Run(ctx context.Context, version string, args []string) (int, error) {
+	if sandbox.Serve(args) {
+		return 0, nil
+	}
 	streams := headless.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 	unattended := func(ctx context.Context, launch ports.Launch, request ports.Request) error {
 		agent, stop := newAgent(launch)

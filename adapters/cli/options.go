@@ -25,6 +25,7 @@ type options struct {
 
 	path, database, resume             string
 	systemPromptFile, appendPromptFile string
+	sandbox                            bool
 }
 
 func (o *options) declare(flags *pflag.FlagSet) {
@@ -39,6 +40,9 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&o.path, "path", "", "work in `dir` instead of the current folder")
 	flags.StringVar(&l.ApprovalMode, "approval-mode", "", "`mode` approve asks before commands and edits; auto does not")
 	flags.BoolVar(&l.TrustExtensions, "trust-extensions", false, "enable newly found Python extensions without asking")
+	flags.BoolVar(&l.ConfineFiles, "confine-fs", false, "let commands write only to the workspace, temporary files and build caches")
+	flags.BoolVar(&l.NoNetwork, "no-network", false, "cut commands off from the network, and remove the web tools")
+	flags.BoolVar(&o.sandbox, "sandbox", false, "both --confine-fs and --no-network")
 
 	flags.StringVar(&l.Model, "model", "", "model `id`, or provider/model")
 	flags.StringVar(&l.API, "api", "", "`provider` or protocol")
@@ -82,6 +86,9 @@ func (o *options) resolve(flags *pflag.FlagSet, interactive bool) (launch ports.
 		return launch, usage("--conversation-id is blank. Pass an ID, or use --continue")
 	}
 	launch = o.launch
+	if o.sandbox {
+		launch.ConfineFiles, launch.NoNetwork = true, true
+	}
 	if flags.Changed("resume") {
 		launch.ConversationID = strings.TrimSpace(o.resume)
 		launch.Resume = launch.ConversationID == ""

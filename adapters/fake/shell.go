@@ -19,9 +19,10 @@ type Program func(ctx context.Context, job ports.Job) int
 // "; " of "echo TEXT", "echo TEXT >&2", "pwd", "exit N", "exec", which does
 // nothing, and "sleep N", which lasts until it is stopped.
 type Shell struct {
-	mu       sync.Mutex
-	programs map[string]Program
-	jobs     []ports.Job
+	mu        sync.Mutex
+	programs  map[string]Program
+	jobs      []ports.Job
+	noSandbox error
 }
 
 // NewShell returns a shell that has been taught nothing.
@@ -50,9 +51,26 @@ func (s *Shell) Jobs() []ports.Job {
 	return slices.Clone(s.jobs)
 }
 
+// LoseSandbox makes it a system on which no job can be confined, for that reason.
+func (s *Shell) LoseSandbox(reason error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.noSandbox = reason
+}
+
+// Sandbox implements ports.Shell. Its programs touch no file or network, so they keep any bounds.
+func (s *Shell) Sandbox(bool) (ports.Sandbox, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return ports.Sandbox{Loopback: true}, s.noSandbox
+}
+
 // Run implements ports.Shell.
 func (s *Shell) Run(ctx context.Context, job ports.Job) (int, error) {
 	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	if _, err := s.Sandbox(true); err != nil && job.Confinement != nil {
 		return 0, err
 	}
 	s.mu.Lock()

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"mirror/adapters/shell/sandbox"
 	"mirror/ports"
 )
 
@@ -27,13 +28,20 @@ type Bash struct {
 	program     func() (string, error)
 	environment environment
 	sessions    sessions
+	sandbox     sandbox.Sandbox
 }
 
 // New returns a shell, and a function that ends all that its jobs left running.
 func New(keys ports.KeyVariables) (*Bash, func()) {
 	b := &Bash{program: sync.OnceValues(findShell), environment: environment{keys: keys}}
-	return b, b.sessions.close
+	return b, func() {
+		b.sessions.close()
+		b.sandbox.Close()
+	}
 }
+
+// Sandbox implements ports.Shell.
+func (b *Bash) Sandbox(offline bool) (ports.Sandbox, error) { return b.sandbox.Probe(offline) }
 
 func findShell() (string, error) {
 	for _, name := range []string{"bash", "/bin/bash", "/bin/sh"} {
@@ -58,7 +66,7 @@ func (b *Bash) Run(ctx context.Context, job ports.Job) (int, error) {
 		stdout.close()
 		return 0, err
 	}
-	process, err := b.start(job, stdout.inlet, stderr.inlet)
+	process, err := b.start(ctx, job, stdout.inlet, stderr.inlet)
 	if err != nil {
 		stdout.close()
 		stderr.close()
@@ -72,25 +80,26 @@ func (b *Bash) Run(ctx context.Context, job ports.Job) (int, error) {
 		defer close(stopped)
 		terminate(process.Pid)
 	})
-	state, err := process.Wait()
+	status, err := process.Wait()
 	if !disarm() {
 		<-stopped
 		err = ctx.Err()
+	} else if err != nil {
+		terminate(process.Pid)
 	}
 	held := finish(stdout, stderr)
+	process.Tidy(job.Stderr)
 	b.sessions.end(process.Pid, held || syscall.Kill(-process.Pid, 0) == nil)
 	if err != nil {
 		return 0, err
 	}
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+	if status.Signaled() {
 		return 128 + int(status.Signal()), nil
 	}
-	return state.ExitCode(), nil
+	return status.ExitStatus(), nil
 }
 
-// start gives the job a session of its own, which has no controlling terminal and
-// whose ID, like that of its first process group, is the shell's process ID.
-func (b *Bash) start(job ports.Job, stdout, stderr *os.File) (*os.Process, error) {
+func (b *Bash) start(ctx context.Context, job ports.Job, stdout, stderr *os.File) (process *sandbox.Process, err error) {
 	argv, env, err := b.commandLine(job)
 	if err != nil {
 		return nil, err
@@ -100,12 +109,12 @@ func (b *Bash) start(job ports.Job, stdout, stderr *os.File) (*os.Process, error
 		return nil, err
 	}
 	defer func() { _ = stdin.Close() }()
-	process, err := os.StartProcess(argv[0], argv, &os.ProcAttr{
-		Dir:   job.Dir,
-		Env:   env,
-		Files: []*os.File{stdin, stdout, stderr},
-		Sys:   &syscall.SysProcAttr{Setsid: true},
-	})
+	command := sandbox.Command{Args: argv, Env: env, Dir: job.Dir, Files: []*os.File{stdin, stdout, stderr}}
+	if job.Confinement == nil {
+		process, err = command.Start()
+	} else {
+		process, err = b.sandbox.Start(ctx, command, *job.Confinement)
+	}
 	if errors.Is(err, syscall.E2BIG) {
 		return nil, errors.New("the command is too long for the system: put its text in a file")
 	}

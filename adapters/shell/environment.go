@@ -5,9 +5,9 @@ package shell
 import (
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
+	"mirror/adapters/shell/environ"
 	"mirror/ports"
 )
 
@@ -26,12 +26,12 @@ func (e *environment) with(overrides []string) []string {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.base == nil || !slices.Equal(keys, e.removed) {
-		e.removed, e.base = keys, override(without(os.Environ(), keys), unattended())
+		e.removed, e.base = keys, environ.Override(environ.Without(os.Environ(), keys), unattended())
 	}
 	if len(overrides) == 0 {
 		return e.base
 	}
-	return override(slices.Clone(e.base), overrides)
+	return environ.Override(slices.Clone(e.base), overrides)
 }
 
 func unattended() []string {
@@ -44,19 +44,4 @@ func unattended() []string {
 		settings = append(settings, name+`=sh -c 'echo "`+hint+`" >&2; exit 1'`)
 	}
 	return settings
-}
-
-func override(variables, settings []string) []string {
-	names := make([]string, len(settings))
-	for i, setting := range settings {
-		names[i], _, _ = strings.Cut(setting, "=")
-	}
-	return append(without(variables, names), settings...)
-}
-
-func without(variables, names []string) []string {
-	return slices.DeleteFunc(variables, func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(names, name)
-	})
 }

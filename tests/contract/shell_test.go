@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"mirror/adapters/fake"
 	"mirror/adapters/shell"
+	"mirror/adapters/shell/sandbox"
 	"mirror/ports"
 )
 
@@ -56,6 +58,37 @@ func TestShellStreamsOutputAndStopsWhenCancelled(t *testing.T) {
 			if _, err := sh.Run(ctx, job); !errors.Is(err, context.Canceled) || strings.Contains(stderr.String(), "late") {
 				t.Errorf("%s: got %v, %q", when, err, &stderr)
 			}
+		}
+	})
+}
+
+func TestMain(m *testing.M) {
+	if !sandbox.Serve(os.Args[1:]) {
+		m.Run()
+	}
+}
+
+func TestShellRunsAndStopsAConfinedJobOnlyIfItHasASandbox(t *testing.T) {
+	eachShell(t, func(t *testing.T, sh ports.Shell) {
+		dir, _ := filepath.EvalSymlinks(t.TempDir())
+		var stdout strings.Builder
+		bounds := &ports.Confinement{Offline: true, Files: true, Writable: []string{dir}}
+		job := ports.Job{Script: "pwd; exit 3", Dir: dir, Confinement: bounds, Stdout: &stdout, Stderr: io.Discard}
+		exit, err := sh.Run(t.Context(), job)
+		if _, lacking := sh.Sandbox(true); lacking != nil {
+			if err == nil || stdout.Len() > 0 {
+				t.Errorf("it ran although %v", lacking)
+			}
+			return
+		}
+		if exit != 3 || err != nil || stdout.String() != dir+"\n" {
+			t.Errorf("got %d, %v, %q", exit, err, &stdout)
+		}
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		job.Script, job.Stdout = "echo up; sleep 1000", cancelOnWrite(cancel)
+		if _, err := sh.Run(ctx, job); !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v", err)
 		}
 	})
 }

@@ -1,0 +1,142 @@
+//go:build linux || darwin
+
+package shell_test
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"mirror/adapters/shell"
+	"mirror/adapters/shell/sandbox"
+	"mirror/ports"
+)
+
+func TestMain(m *testing.M) {
+	if !sandbox.Serve(os.Args[1:]) {
+		m.Run()
+	}
+}
+
+// confined runs scripts in one throw-away workspace and home.
+type confined struct {
+	t         testing.TB
+	bash      *shell.Bash
+	stop      func()
+	home, dir string
+	bounds    ports.Confinement
+}
+
+func newConfined(t testing.TB) *confined {
+	home, _ := filepath.EvalSymlinks(t.TempDir())
+	c := &confined{t: t, home: home, dir: filepath.Join(home, "project")}
+	t.Setenv("HOME", home)
+	t.Setenv("TMPDIR", t.TempDir())
+	c.bash, c.stop = newBash(t)
+	if _, err := c.bash.Sandbox(true); err != nil {
+		t.Skip("no sandbox here:", err)
+	}
+	if err := os.MkdirAll(filepath.Join(c.dir, "src"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	c.bounds = ports.Confinement{Offline: true, Files: true, Writable: []string{c.dir}, Hidden: []string{home + "/.ssh"}}
+	return c
+}
+
+func (c *confined) try(script string) (result, error) {
+	var stdout, stderr strings.Builder
+	exit, err := c.bash.Run(c.t.Context(), ports.Job{Script: script, Dir: c.dir, Confinement: &c.bounds, Stdout: &stdout, Stderr: &stderr})
+	return result{exit, stdout.String(), stderr.String()}, err
+}
+
+func (c *confined) expect(script string, want result) {
+	c.t.Helper()
+	if got, err := c.try(script); err != nil || got != want {
+		c.t.Errorf("%s: got %+v, %v; want %+v", script, got, err, want)
+	}
+}
+
+func TestAConfinedCommandGetsItsBytesUnchangedAndNoKeysOrFiles(t *testing.T) {
+	t.Setenv("SOME_API_KEY", "secret")
+	t.Setenv("LATIN", "caf\xe9")
+	c := newConfined(t)
+	c.expect("cat; echo \"${SOME_API_KEY-unset} $LATIN\" '\xff'; for n in 3 4 5 6 7 8 9; do (: <&$n) 2>/dev/null && echo $n; done; kill -9 $$",
+		result{exit: 137, stdout: "unset caf\xe9 \xff\n"})
+}
+
+func TestWhatAConfinedCommandLeavesEndsWithMirror(t *testing.T) {
+	c := newConfined(t)
+	dir, open := lifeline(t)
+	dir, _ = filepath.EvalSymlinks(dir)
+	c.bounds.Writable = append(c.bounds.Writable, dir)
+	got, err := c.try("exec 3>" + dir + `/line; sleep 1000 & printf %s "$TMPDIR"`)
+	if _, missing := os.Stat(got.stdout); err != nil || missing != nil {
+		t.Fatal(got, err, missing)
+	}
+	line := open()
+	c.stop()
+	expectRest(t, line, "")
+	if _, err := os.Stat(got.stdout); !os.IsNotExist(err) {
+		t.Errorf("the private folder is left: %v", err)
+	}
+}
+
+func TestTheSandboxSurvivesTheLossOfItsHelperAndItsFolder(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has a helper")
+	}
+	c := newConfined(t)
+	private, _ := c.try(`printf %s "$TMPDIR"`)
+	if _, err := c.try("kill -9 $PPID; sleep 1000"); err == nil || !strings.Contains(err.Error(), "helper has ended") {
+		t.Errorf("got %v", err)
+	}
+	if err := os.Remove(private.stdout); err != nil {
+		t.Fatal(err)
+	}
+	c.expect(`echo again >"$TMPDIR/a" && cat "$TMPDIR/a"`, result{stdout: "again\n"})
+}
+
+func TestAConfinedJobThatCannotStartSaysWhy(t *testing.T) {
+	c := newConfined(t)
+	if _, err := c.try(strings.Repeat(" ", 2<<20)); err == nil || !strings.Contains(err.Error(), "too long") {
+		t.Errorf("got %v", err)
+	}
+	c.dir += "/gone"
+	if _, err := c.try("true"); err == nil || !strings.Contains(err.Error(), "no such file") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestACacheThatIsMissingOrLeadsHomeMovesToThePrivateFolder(t *testing.T) {
+	c := newConfined(t)
+	outside := filepath.Join(c.home, "outside")
+	for _, err := range []error{os.Mkdir(outside, 0o700), os.Mkdir(c.home+"/kept", 0o700), os.Symlink(outside, c.dir+"/link")} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for cache, want := range map[string]string{
+		c.home + "/kept": c.home + "/kept", c.home + "/missing": "/cache/missing", c.dir + "/link": "/cache/link", c.home: "/cache/" + filepath.Base(c.home),
+	} {
+		var stdout strings.Builder
+		script := `mkdir -p "$GOCACHE/a" && printf %s "${GOCACHE#"$TMPDIR"}"; ! mkdir ../outside/a`
+		job := ports.Job{Script: script, Dir: c.dir, Env: []string{"GOCACHE=" + cache}, Confinement: &c.bounds, Stdout: &stdout, Stderr: io.Discard}
+		if exit, err := c.bash.Run(t.Context(), job); exit != 0 || err != nil || stdout.String() != want {
+			t.Errorf("%s: got %d, %v, %q; want %q", cache, exit, err, &stdout, want)
+		}
+	}
+}
+
+func BenchmarkRunConfined(b *testing.B) {
+	c := newConfined(b)
+	if _, err := c.bash.Run(b.Context(), ports.Job{Script: "git init -q; echo text >file", Dir: c.dir, Stdout: io.Discard, Stderr: io.Discard}); err != nil {
+		b.Fatal(err)
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		c.expect("cat file", result{stdout: "text\n"})
+	}
+}

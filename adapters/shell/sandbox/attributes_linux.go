@@ -1,0 +1,172 @@
+package sandbox
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Landlock lets a command change the mode, owner and times of any file of the user's.
+// Where no read-only mount stops that, the helper makes these calls in its place.
+// It checks the file that it has opened itself, so a swapped link gains nothing.
+
+// request is struct seccomp_notif, and response is struct seccomp_notif_resp.
+type (
+	request struct {
+		id        uint64
+		pid, _    uint32
+		call, _   uint32
+		_         uint64
+		arguments [6]uint64
+	}
+	response struct {
+		id    uint64
+		_     int64
+		errno int32
+		_     uint32
+	}
+)
+
+// shape says which argument of a call is what, counted from 1. 0 is for one that it lacks.
+type shape struct {
+	dir, path, flags   int
+	mode, owner, times int
+	noFollow           bool
+}
+
+func attributeCalls() map[uint32]shape {
+	calls := map[uint32]shape{
+		unix.SYS_FCHMOD:    {dir: 1, mode: 2},
+		unix.SYS_FCHMODAT:  {dir: 1, path: 2, mode: 3},
+		unix.SYS_FCHMODAT2: {dir: 1, path: 2, mode: 3, flags: 4},
+		unix.SYS_FCHOWN:    {dir: 1, owner: 2},
+		unix.SYS_FCHOWNAT:  {dir: 1, path: 2, owner: 3, flags: 5},
+		unix.SYS_UTIMENSAT: {dir: 1, path: 2, times: 3, flags: 4},
+	}
+	if architecture() == unix.AUDIT_ARCH_X86_64 {
+		const chmod, chown, lchown = 90, 92, 94
+		calls[chmod], calls[chown], calls[lchown] = shape{path: 1, mode: 2}, shape{path: 1, owner: 2}, shape{path: 1, owner: 2, noFollow: true}
+	}
+	return calls
+}
+
+// attributeFilter relies on callFilter to refuse other instruction sets.
+func attributeFilter() filter {
+	unsupported := []uint32{
+		unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR, unix.SYS_SETXATTRAT, unix.SYS_FILE_SETATTR,
+		unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR, unix.SYS_REMOVEXATTRAT,
+	}
+	if architecture() == unix.AUDIT_ARCH_X86_64 {
+		const utime, utimes, futimesat = 132, 235, 261
+		unsupported = append(unsupported, utime, utimes, futimesat)
+	}
+	refuse := answer(unix.SECCOMP_RET_ERRNO | uint32(unix.EOPNOTSUPP))
+	return slices.Concat(
+		load(callOffset),
+		when(answer(unix.SECCOMP_RET_USER_NOTIF), slices.Collect(maps.Keys(attributeCalls()))...),
+		when(refuse, unsupported...),
+		when(slices.Concat(load(argumentOffset+8), when(refuse, unix.FS_IOC_SETFLAGS), answer(allowCall)), unix.SYS_IOCTL),
+		answer(allowCall),
+	)
+}
+
+// superviseAttributes answers until the last process of a command has ended.
+func superviseAttributes(listener int, b bounds) {
+	defer func() { _ = unix.Close(listener) }()
+	calls := attributeCalls()
+	for {
+		ready := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}
+		if _, err := unix.Poll(ready, -1); errors.Is(err, unix.EINTR) {
+			continue
+		} else if err != nil || ready[0].Revents&(unix.POLLHUP|unix.POLLNVAL) != 0 {
+			return
+		}
+		var r request
+		if _, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(listener), unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&r))); errno != 0 {
+			continue
+		}
+		reply := response{id: r.id}
+		if err := r.perform(calls[r.call], b); err != nil {
+			errno := unix.EPERM
+			errors.As(err, &errno)
+			reply.errno = -int32(errno)
+		}
+		_, _, _ = unix.Syscall(unix.SYS_IOCTL, uintptr(listener), unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&reply)))
+	}
+}
+
+func (r *request) argument(place int) uint64 {
+	if place == 0 {
+		return 0
+	}
+	return r.arguments[place-1]
+}
+
+func (r *request) perform(call shape, b bounds) error {
+	fd, err := r.open(call)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = unix.Close(fd) }()
+	opened := fmt.Sprintf("/proc/self/fd/%d", fd)
+	if path, err := os.Readlink(opened); err != nil || !b.writable(path) {
+		return unix.EPERM
+	}
+	switch {
+	case call.mode != 0:
+		return unix.Chmod(opened, uint32(r.argument(call.mode)))
+	case call.owner != 0:
+		return unix.Fchownat(fd, "", int(int32(r.argument(call.owner))), int(int32(r.argument(call.owner+1))), unix.AT_EMPTY_PATH)
+	case r.argument(call.times) == 0:
+		return unix.UtimesNanoAt(fd, "", nil, unix.AT_EMPTY_PATH)
+	}
+	var times [2]unix.Timespec
+	if _, err := r.read(call.times, unsafe.Slice((*byte)(unsafe.Pointer(&times)), unsafe.Sizeof(times))); err != nil {
+		return err
+	}
+	return unix.UtimesNanoAt(fd, "", times[:], unix.AT_EMPTY_PATH)
+}
+
+// open finds the file that the call names, as its caller would.
+func (r *request) open(call shape) (int, error) {
+	process := fmt.Sprintf("/proc/%d/", r.pid)
+	start, path, flags := process+"cwd", "", unix.O_PATH|unix.O_CLOEXEC
+	if dir := int32(r.argument(call.dir)); call.dir != 0 && dir != unix.AT_FDCWD {
+		start = fmt.Sprintf("%sfd/%d", process, dir)
+	}
+	if r.argument(call.path) != 0 {
+		text, err := r.read(call.path, make([]byte, unix.PathMax))
+		if err != nil {
+			return 0, err
+		}
+		text, _, _ = bytes.Cut(text, []byte{0})
+		if path = string(text); path == "" && r.argument(call.flags)&unix.AT_EMPTY_PATH == 0 {
+			return 0, unix.ENOENT
+		}
+	}
+	if path != "" && (call.noFollow || r.argument(call.flags)&unix.AT_SYMLINK_NOFOLLOW != 0) {
+		flags |= unix.O_NOFOLLOW
+	}
+	if rest, found := strings.CutPrefix(path, "/proc/self/"); found {
+		path = process + rest
+	}
+	if path == "" {
+		return unix.Open(start, flags, 0)
+	}
+	return unix.Open(from(start, path), flags, 0)
+}
+
+// read copies what an argument points to, as far as the caller's memory goes.
+func (r *request) read(place int, buffer []byte) ([]byte, error) {
+	local := []unix.Iovec{{Base: &buffer[0]}}
+	local[0].SetLen(len(buffer))
+	n, err := unix.ProcessVMReadv(int(r.pid), local, []unix.RemoteIovec{{Base: uintptr(r.argument(place)), Len: len(buffer)}}, 0)
+	return buffer[:max(n, 0)], err
+}

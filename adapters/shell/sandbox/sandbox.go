@@ -1,0 +1,105 @@
+//go:build linux || darwin
+
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"mirror/adapters/shell/environ"
+	"mirror/ports"
+)
+
+// Sandbox starts confined commands. Its zero value is ready, and has started nothing.
+type Sandbox struct {
+	system system
+	git    gitSettings
+
+	mu      sync.Mutex
+	private string
+}
+
+// bounds is a ports.Confinement with all that it implies spelled out, and no
+// symlink on the way to any path. The deepest path that holds a file decides.
+type bounds struct {
+	Offline, Files     bool
+	Writable, Readable words
+	// Protected includes Hidden.
+	Protected, Hidden words
+	// Private is the temporary folder that only confined commands use.
+	Private string
+}
+
+// Probe says what the system offers, or why it has no sandbox.
+func (s *Sandbox) Probe(offline bool) (ports.Sandbox, error) { return s.system.probe(offline) }
+
+// Start starts a confined command. Once ctx has ended, its Wait may give up.
+func (s *Sandbox) Start(ctx context.Context, command Command, confinement ports.Confinement) (*Process, error) {
+	private, err := s.privateDir()
+	if err != nil {
+		return nil, fmt.Errorf("make the sandbox's temporary folder: %w", err)
+	}
+	b := bounds{Offline: confinement.Offline, Files: confinement.Files, Private: private}
+	settings := []string{"TMPDIR=" + private}
+	if b.Files {
+		protected := slices.Concat(confinement.Protected, searchedPrograms(command.Env))
+		for _, dir := range confinement.Writable {
+			paths, err := s.git.runByGit(ctx, dir, command.Env)
+			if err != nil {
+				return nil, err
+			}
+			protected = append(protected, paths...)
+		}
+		b.Hidden = trails(confinement.Hidden)
+		b.Protected = slices.Concat(trails(protected), b.Hidden)
+		b.Readable = confinement.Readable
+		b.Writable = append(slices.Clone(confinement.Writable), private)
+		settings = append(settings, b.addScratchSpace(command.Env, len(confinement.Writable) > 0)...)
+	}
+	command.Env = environ.Override(slices.Clone(command.Env), settings)
+	return s.system.start(ctx, command, b)
+}
+
+func (s *Sandbox) privateDir() (private string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if info, err := os.Lstat(s.private); err != nil || !info.IsDir() {
+		if private, err = os.MkdirTemp(resolve(os.TempDir()), "mirror-"); err != nil {
+			return "", err
+		}
+		s.private = private
+	}
+	return s.private, nil
+}
+
+// Close ends the helpers and deletes the private temporary folder.
+func (s *Sandbox) Close() {
+	s.system.close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.private != "" {
+		_ = os.RemoveAll(s.private)
+	}
+}
+
+// writable reports whether the deepest listed folder that holds path is a writable one.
+func (b bounds) writable(path string) bool {
+	depth := func(dirs []string) (deepest int) {
+		for _, dir := range dirs {
+			if len(dir) > deepest && holds(dir, path) {
+				deepest = len(dir)
+			}
+		}
+		return deepest
+	}
+	return depth(b.Writable) > depth(b.Protected)
+}
+
+// exposed lists the protected paths that lie directly in a writable area.
+func (b bounds) exposed() []string {
+	return slices.DeleteFunc(slices.Clone(b.Protected), func(path string) bool { return !b.writable(filepath.Dir(path)) })
+}
