@@ -7,6 +7,7 @@ import (
 	"mirror/adapters/files"
 	"mirror/adapters/picture"
 	"mirror/adapters/shell"
+	"mirror/application/confine"
 	"mirror/application/filepicker"
 	"mirror/application/overview"
 	"mirror/application/search"
@@ -42,9 +43,9 @@ type toolExtensions []ports.Extension
 
 var toolSet = wire.NewSet(
 	newToolExtensions, search.New, filepicker.New,
-	wire.Struct(new(tools.Kit), "*"), wire.Struct(new(overview.Project), "*"),
+	wire.Struct(new(tools.Kit), "*"), wire.Struct(new(confine.Planner), "*"), wire.Struct(new(overview.Project), "*"),
 )
 
 func newToolExtensions(kit *tools.Kit, shell ports.Shell, picker *filepicker.Picker, project *overview.Project) toolExtensions {
-	return toolExtensions{kit.Extension(), shellline.Extension(shell), picker.Mentions(), picker.Editor(), project.Tags(), project.Footer()}
+	return toolExtensions{kit.Extension(), kit.Planner.Extension(), shellline.Extension(shell), picker.Mentions(), picker.Editor(), project.Tags(), project.Footer()}
 }

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"mirror/application/capture"
-	"mirror/domain/approval"
 	"mirror/ports"
 )
 
@@ -25,6 +24,7 @@ func (k *Kit) bash() ports.Tool {
 	return definition{name: "bash", prepare: k.prepareBash, parameters: parameters{
 		{name: "command", required: true, Type: stringType},
 		{name: "timeout", Type: integerType, Help: "Seconds; default and at most 600"},
+		{name: "outside_sandbox", Type: stringType, Help: "Only if a sandbox blocks it: why it must run outside"},
 	}}.tool()
 }
 
@@ -37,18 +37,22 @@ func (k *Kit) prepareBash(w ports.Workspace, args arguments) (ports.Plan, error)
 		return ports.Plan{}, errors.New(`command cannot hold a zero byte: make one with printf '\0'`)
 	}
 	limit := time.Duration(min(cmp.Or(args.number("timeout", 0), maxSeconds), maxSeconds)) * time.Second
+	plan, err := k.Planner.Plan(w, command, strings.TrimSpace(args.text("outside_sandbox")))
+	if err != nil {
+		return ports.Plan{}, err
+	}
 	return ports.Plan{
-		Action:  approval.Action{Effect: approval.Execute},
+		Action:  plan.Action,
 		Preview: ports.Preview{Subject: command},
 		Run: func(ctx context.Context, progress func(string)) (ports.Output, error) {
-			return k.runBash(ctx, ports.Job{Script: command, Dir: w.Dir()}, limit, progress)
+			return k.runBash(ctx, ports.Job{Script: command, Dir: w.Dir(), Confinement: plan.Confinement}, plan.Explain, limit, progress)
 		},
 	}, nil
 }
 
 // runBash words its result as the default model is trained to expect: the exit
 // code if it is not zero, stdout, a stderr block and the time taken.
-func (k *Kit) runBash(ctx context.Context, job ports.Job, limit time.Duration, progress func(string)) (ports.Output, error) {
+func (k *Kit) runBash(ctx context.Context, job ports.Job, explain func(...string) string, limit time.Duration, progress func(string)) (ports.Output, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	stdout, stderr := &capture.Buffer{Head: keptBytes, Tail: keptBytes}, &capture.Buffer{Head: keptBytes, Tail: keptBytes}
@@ -59,9 +63,15 @@ func (k *Kit) runBash(ctx context.Context, job ports.Job, limit time.Duration, p
 	exit, err := k.Shell.Run(ctx, job)
 	completed := fmt.Sprintf("[Completed in %.1fs]", k.Clock.Now().Sub(started).Seconds())
 
-	output := strings.TrimRight(stdout.String(), "\n")
+	output, complaints := strings.TrimRight(stdout.String(), "\n"), strings.TrimRight(stderr.String(), "\n")
+	// Output that merely quotes an error needs no explanation, but a pipe hides a failure.
+	if exit != 0 || strings.Contains(job.Script, "2>&1") {
+		completed = joinLines(completed, explain(complaints, output))
+	} else {
+		completed = joinLines(completed, explain(complaints))
+	}
 	if stderr.Size() > 0 {
-		output = joinLines(output, "stderr:", strings.TrimRight(stderr.String(), "\n"))
+		output = joinLines(output, "stderr:", complaints)
 	}
 	output = k.spill(output, stdout.Size()+stderr.Size())
 	switch {

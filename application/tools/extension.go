@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"mirror/application/confine"
 	"mirror/application/search"
 	"mirror/domain/conversation"
 	"mirror/ports"
@@ -24,6 +25,7 @@ type Kit struct {
 	Pictures ports.Pictures
 	Clock    ports.Clock
 	Finder   *search.Finder
+	Planner  *confine.Planner
 }
 
 // Extension offers the tools.
