@@ -24,6 +24,7 @@ import (
 	"mirror/adapters/web"
 	"mirror/application/accounting"
 	"mirror/application/agent"
+	"mirror/application/confine"
 	"mirror/application/connections"
 	"mirror/application/conversations"
 	"mirror/application/external"
@@ -89,6 +90,10 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 	wiringInferenceExtensions := newInferenceExtensions(models, contextUsage, speed)
 	bash, cleanup3 := shell.New(portsKeyVariables)
 	finder := search.New(disk, env, launch)
+	planner := &confine.Planner{
+		Launch: launch,
+		Shell:  bash,
+	}
 	kit := &tools.Kit{
 		Launch:   launch,
 		Files:    disk,
@@ -96,6 +101,7 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Pictures: scaler,
 		Clock:    clock,
 		Finder:   finder,
+		Planner:  planner,
 	}
 	picker := filepicker.New(finder, disk, clock)
 	project := &overview.Project{
@@ -251,6 +257,10 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	fakeShell := toolFakes.Shell
 	pictures := toolFakes.Pictures
 	finder := search.New(fakeFiles, env, launch)
+	planner := &confine.Planner{
+		Launch: launch,
+		Shell:  fakeShell,
+	}
 	kit := &tools.Kit{
 		Launch:   launch,
 		Files:    fakeFiles,
@@ -258,6 +268,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Pictures: pictures,
 		Clock:    clock,
 		Finder:   finder,
+		Planner:  planner,
 	}
 	picker := filepicker.New(finder, fakeFiles, clock)
 	project := &overview.Project{

@@ -7,7 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"mirror/adapters/shell"
@@ -84,13 +86,25 @@ func TestWhatAConfinedCommandLeavesEndsWithMirror(t *testing.T) {
 	}
 }
 
+// killNamed kills the process whose ID is written to it.
+type killNamed struct{}
+
+func (killNamed) Write(p []byte) (int, error) {
+	pid, err := strconv.Atoi(strings.TrimSpace(string(p)))
+	if err != nil {
+		return 0, err
+	}
+	return len(p), syscall.Kill(pid, syscall.SIGKILL)
+}
+
 func TestTheSandboxSurvivesTheLossOfItsHelperAndItsFolder(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux has a helper")
 	}
 	c := newConfined(t)
 	private, _ := c.try(`printf %s "$TMPDIR"`)
-	if _, err := c.try("kill -9 $PPID; sleep 1000"); err == nil || !strings.Contains(err.Error(), "helper has ended") {
+	job := ports.Job{Script: "echo $PPID; sleep 1000", Dir: c.dir, Confinement: &c.bounds, Stdout: killNamed{}, Stderr: io.Discard}
+	if _, err := c.bash.Run(t.Context(), job); err == nil || !strings.Contains(err.Error(), "helper has ended") {
 		t.Errorf("got %v", err)
 	}
 	if err := os.Remove(private.stdout); err != nil {

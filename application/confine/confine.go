@@ -3,7 +3,6 @@ package confine
 
 import (
 	"fmt"
-	"slices"
 
 	"mirror/domain/approval"
 	"mirror/ports"
@@ -46,11 +45,9 @@ func (p *Planner) Plan(w ports.Workspace, command, reason string) (Plan, error) 
 		plan.Action.Unconfined = "There is no sandbox here: " + err.Error()
 		return plan, nil
 	}
-	paths := p.Launch.Paths
-	bounds.Readable = slices.Concat(policy.Readable, policy.Writable)
-	bounds.Hidden = hiddenPaths(paths)
+	bounds.Readable, bounds.Hidden = policy.Readable, policy.Credentials()
 	if !plan.readOnly {
-		bounds.Writable, bounds.Protected = slices.Clone(policy.Writable), protectedPaths(paths, policy)
+		bounds.Writable, bounds.Protected = policy.Writable, policy.Protected()
 	}
 	plan.Confinement, plan.Action.Confined = &bounds, bounds.Offline && bounds.Files
 	return plan, nil

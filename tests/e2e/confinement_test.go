@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
@@ -80,9 +81,12 @@ func TestAProtectedPathThatIsMissingStaysSo(t *testing.T) {
 func TestConfinedCommandsReachNoSocketOrProcessOutside(t *testing.T) {
 	eachSystem(t, func(t *testing.T, j *jail) {
 		j.need("python3")
-		t.Chdir(j.dir) // the path of a socket must be short
-		tcp, abstract := j.listen("tcp", "127.0.0.1:0"), j.listen("unix", fmt.Sprint("@mirror-test-", os.Getpid()))
-		j.listen("unix", "service.sock")
+		// The path of a socket must be short.
+		dir, err := os.Open(j.dir)
+		identical(t, err, nil)
+		t.Cleanup(func() { _ = dir.Close() })
+		tcp, abstract := j.listen("tcp", "127.0.0.1:0"), j.listen("unix", fmt.Sprint("@mirror-test-", rand.Text()))
+		j.listen("unix", fmt.Sprintf("/proc/self/fd/%d/service.sock", dir.Fd()))
 		connect := func(name string) string {
 			return `python3 -c 'import socket; socket.socket(socket.AF_UNIX).connect("` + strings.Replace(name, "@", `\0`, 1) + `")'`
 		}
@@ -94,13 +98,14 @@ func TestConfinedCommandsReachNoSocketOrProcessOutside(t *testing.T) {
 		t.Cleanup(func() { _ = sleeper.Wait() })
 		signal := fmt.Sprint("kill -0 ", sleeper.Process.Pid)
 		local := []string{connect("service.sock"), connect(abstract)}
-		if landlockABI() >= 6 {
+		if landlockABI() >= 6 || j.namespaces {
 			local = append(local, signal)
 		}
 		const auto = "--approval-mode auto "
 		j.perform(auto, allowed(local...), allowed(dial(tcp), "echo a >../free"))
 		j.perform(auto+"--sandbox", blocked(local...), blocked(dial(tcp), "echo a >../free"),
-			allowed("sleep 1000 & echo $! >$TMPDIR/pid", "kill $(cat $TMPDIR/pid)", "python3 -c 'import asyncio; asyncio.run(asyncio.sleep(0))'"))
+			allowed("sleep 1000 & echo $! >$TMPDIR/pid", "kill $(cat $TMPDIR/pid)", "set -m; sleep 1000 & echo $! >$TMPDIR/pid", "kill -- -$(cat $TMPDIR/pid)",
+				"python3 -c 'import asyncio; asyncio.run(asyncio.sleep(0))'"))
 		j.perform(auto+"--confine-fs", blocked(local...), allowed(dial(tcp)), blocked("echo a >../free"))
 		j.perform(auto+"--no-network", blocked(local...), blocked(dial(tcp)), allowed("echo a >../free"))
 	})

@@ -36,7 +36,10 @@ func eachSystem(t *testing.T, test func(*testing.T, *jail)) {
 		"namespaces": {namespaces: true}, "no namespaces": {},
 		"namespaces, as nobody": {namespaces: true, demoted: true}, "no namespaces, as nobody": {demoted: true},
 	} {
-		t.Run(name, func(t *testing.T) { test(t, newJail(t, system)) })
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, newJail(t, system))
+		})
 	}
 }
 

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -16,23 +15,6 @@ import (
 // Landlock lets a command change the mode, owner and times of any file of the user's.
 // Where no read-only mount stops that, the helper makes these calls in its place.
 // It checks the file that it has opened itself, so a swapped link gains nothing.
-
-// request is struct seccomp_notif, and response is struct seccomp_notif_resp.
-type (
-	request struct {
-		id        uint64
-		pid, _    uint32
-		call, _   uint32
-		_         uint64
-		arguments [6]uint64
-	}
-	response struct {
-		id    uint64
-		_     int64
-		errno int32
-		_     uint32
-	}
-)
 
 // shape says which argument of a call is what, counted from 1. 0 is for one that it lacks.
 type shape struct {
@@ -77,39 +59,8 @@ func attributeFilter() filter {
 	)
 }
 
-// superviseAttributes answers until the last process of a command has ended.
-func superviseAttributes(listener int, b bounds) {
-	defer func() { _ = unix.Close(listener) }()
-	calls := attributeCalls()
-	for {
-		ready := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}
-		if _, err := unix.Poll(ready, -1); errors.Is(err, unix.EINTR) {
-			continue
-		} else if err != nil || ready[0].Revents&(unix.POLLHUP|unix.POLLNVAL) != 0 {
-			return
-		}
-		var r request
-		if _, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(listener), unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&r))); errno != 0 {
-			continue
-		}
-		reply := response{id: r.id}
-		if err := r.perform(calls[r.call], b); err != nil {
-			errno := unix.EPERM
-			errors.As(err, &errno)
-			reply.errno = -int32(errno)
-		}
-		_, _, _ = unix.Syscall(unix.SYS_IOCTL, uintptr(listener), unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&reply)))
-	}
-}
-
-func (r *request) argument(place int) uint64 {
-	if place == 0 {
-		return 0
-	}
-	return r.arguments[place-1]
-}
-
-func (r *request) perform(call shape, b bounds) error {
+func (r *request) changeAttributes(b bounds) error {
+	call := attributeCalls()[r.call]
 	fd, err := r.open(call)
 	if err != nil {
 		return err
@@ -161,12 +112,4 @@ func (r *request) open(call shape) (int, error) {
 		return unix.Open(start, flags, 0)
 	}
 	return unix.Open(from(start, path), flags, 0)
-}
-
-// read copies what an argument points to, as far as the caller's memory goes.
-func (r *request) read(place int, buffer []byte) ([]byte, error) {
-	local := []unix.Iovec{{Base: &buffer[0]}}
-	local[0].SetLen(len(buffer))
-	n, err := unix.ProcessVMReadv(int(r.pid), local, []unix.RemoteIovec{{Base: uintptr(r.argument(place)), Len: len(buffer)}}, 0)
-	return buffer[:max(n, 0)], err
 }

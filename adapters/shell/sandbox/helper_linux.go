@@ -43,9 +43,11 @@ func startHelper(namespaces, offline bool) (*helper, error) {
 		}
 	}
 	h := &helper{control: control, namespaces: namespaces}
-	// The scope is the helper's, not each command's, so that one can stop a server that another started.
 	err = onSpareThread(func() (err error) {
-		if err = enterScope(); err == nil {
+		if !namespaces {
+			err = enterScope()
+		}
+		if err == nil {
 			h.process, err = os.StartProcess("/proc/self/exe", args, &os.ProcAttr{
 				Dir: "/", Env: []string{"TERM=dumb"}, Files: []*os.File{far, far, far}, Sys: attributes,
 			})

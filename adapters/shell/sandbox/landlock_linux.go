@@ -48,13 +48,19 @@ func supported() error {
 	return nil
 }
 
-// enterScope keeps the calling thread, and what it starts, from signalling other
-// processes and from reaching their abstract sockets.
-func enterScope() error {
-	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil || landlockVersion() < landlockScopes {
-		return err
+// scopes keep signals, and connections to abstract sockets, from processes outside.
+func scopes() uint64 {
+	if landlockVersion() < landlockScopes {
+		return 0
 	}
-	return enforce(unix.LandlockRulesetAttr{Scoped: unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET}, func(ruleset) {})
+	return unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
+}
+
+// enterScope gives the calling thread, and all that it starts, one common scope. Unless
+// it grants moves between folders, no later layer can; and to do so forbids mounting.
+func enterScope() error {
+	const moves = unix.LANDLOCK_ACCESS_FS_REFER
+	return enforce(unix.LandlockRulesetAttr{Handled_access_fs: moves, Scoped: scopes()}, func(r ruleset) { r.allow("/", moves, nil) })
 }
 
 func restrictFiles(b bounds, namespaces bool) error {
@@ -66,7 +72,11 @@ func restrictFiles(b bounds, namespaces bool) error {
 			handled &^= access
 		}
 	}
-	return enforce(unix.LandlockRulesetAttr{Handled_access_fs: handled}, func(r ruleset) {
+	attributes := unix.LandlockRulesetAttr{Handled_access_fs: handled}
+	if namespaces {
+		attributes.Scoped = scopes()
+	}
+	return enforce(attributes, func(r ruleset) {
 		// A socket made by the same command is always within reach. These are those of the others.
 		r.allow(b.Private, socketAccess, nil)
 		if !b.Files {
@@ -98,6 +108,9 @@ type ruleset struct {
 
 // enforce restricts the calling thread alone, which the libraries for Landlock do not offer.
 func enforce(attributes unix.LandlockRulesetAttr, addRules func(ruleset)) error {
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return err
+	}
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attributes)), unsafe.Sizeof(attributes), 0)
 	if errno != 0 {
 		return errno

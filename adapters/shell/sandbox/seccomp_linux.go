@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"runtime"
 	"slices"
 	"unsafe"
@@ -74,14 +75,18 @@ func callFilter(b bounds, namespaces bool, landlock int) filter {
 }
 
 func restrictCalls(b bounds, namespaces bool) error {
-	if _, err := callFilter(b, namespaces, landlockVersion()).install(0); err != nil || namespaces || !b.Files {
+	if _, err := callFilter(b, namespaces, landlockVersion()).install(0); err != nil {
 		return err
 	}
-	listener, err := attributeFilter().install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
-	if err == nil {
-		go superviseAttributes(listener, b)
+	if namespaces {
+		// A container may hold the one place for a supervisor. Landlock then decides alone.
+		if err := supervise(signalFilter(), (*request).sendSignal); !errors.Is(err, unix.EBUSY) {
+			return err
+		}
+	} else if b.Files {
+		return supervise(attributeFilter(), func(r *request) error { return r.changeAttributes(b) })
 	}
-	return err
+	return nil
 }
 
 // install filters the calls of the calling thread. With some flags it returns a descriptor.

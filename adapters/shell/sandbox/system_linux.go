@@ -31,7 +31,7 @@ func (s *system) probe(offline bool) (ports.Sandbox, error) {
 	return ports.Sandbox{Loopback: h.namespaces, Coarse: !h.namespaces}, nil
 }
 
-// helper replaces one that has ended, as a command may kill it.
+// helper replaces one that has ended, or was suspended.
 func (s *system) helper(offline bool) (*helper, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
