@@ -159,21 +159,6 @@ m.Lock(), pty.openpty()`
 	}
 }
 
-func TestAHundredStepsInGuardedAskNothing(t *testing.T) {
-	j := newJail(t, jail{namespaces: true})
-	j.outside("git init -q; echo 'echo 0' >main.sh")
-	j.server.Queue(oneCall("read", `{"file_path":"main.sh"}`))
-	for i := range 33 {
-		j.server.Queue(
-			oneCall("edit", fmt.Sprintf(`{"file_path":"main.sh","old_string":"%d","new_string":"%d"}`, i, i+1)),
-			bashCall(map[string]string{"command": "mkdir -p build && install main.sh build/main"}),
-			bashCall(map[string]string{"command": fmt.Sprintf(`test "$(build/main)" = %d && echo pass >>log`, i+1)}))
-	}
-	j.server.Queue(modelserver.Reply{Text: "Done."})
-	j.launch("--approval-mode", "guarded", "run", "work").expect(t, 0, "Done.\n")
-	identical(t, j.outside("cat log"), strings.Repeat("pass\n", 33))
-}
-
 func TestWithoutASandboxNoCommandRunsUnasked(t *testing.T) {
 	j := newJail(t, jail{noLandlock: true})
 	for _, flag := range []string{"--sandbox", "--confine-fs", "--no-network"} {

@@ -1,0 +1,105 @@
+package flow_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"mirror/adapters/fake"
+	"mirror/ports"
+)
+
+func lastToolText(w *world, n int) string {
+	messages := w.request(n).Messages
+	return messages[len(messages)-1].Text
+}
+
+func TestTheModeAndTheFlagsSetTheBoundsOfACommand(t *testing.T) {
+	type bounds struct{ Confined, Offline, Files, Writes bool }
+	for _, c := range []struct {
+		mode           string
+		files, offline bool
+		want           bounds
+	}{
+		{mode: "auto"},
+		{mode: "auto", files: true, want: bounds{true, false, true, true}},
+		{mode: "auto", offline: true, want: bounds{true, true, false, true}},
+		{mode: "guarded", want: bounds{true, true, true, true}},
+		{mode: "read-only", files: true, want: bounds{true, true, true, false}},
+	} {
+		w := newWorld(t)
+		w.Launch.ApprovalMode, w.Launch.ConfineFiles, w.Launch.NoNetwork = c.mode, c.files, c.offline
+		w.Provider.Queue(calling(toolCall("bash", "command", "echo hi")), saying("Done."))
+		w.start().run("go")
+		var got bounds
+		if c := modelJob(t, w, "echo hi").Confinement; c != nil {
+			got = bounds{true, c.Offline, c.Files, len(c.Writable) > 0}
+		}
+		expectEqual(t, got, c.want)
+	}
+}
+
+func modelJob(t *testing.T, w *world, script string) ports.Job {
+	t.Helper()
+	for _, job := range w.Shell.Jobs() {
+		if job.Script == script {
+			return job
+		}
+	}
+	t.Fatalf("%q did not run", script)
+	return ports.Job{}
+}
+
+func TestABlockedCommandIsExplainedAndLeavesTheSandboxOnlyIfTheUserAgrees(t *testing.T) {
+	for _, mode := range []string{"guarded", "auto"} {
+		w := newWorld(t)
+		w.Launch.ApprovalMode, w.Launch.NoNetwork = mode, mode == "auto"
+		w.Shell.On("npm", fake.Prints("", "getaddrinfo EAI_AGAIN registry.example", 1))
+		w.Provider.Queue(
+			calling(toolCall("bash", "command", "npm ci")),
+			calling(toolCall("bash", "command", "npm install", "outside_sandbox", "to download packages")), saying("Done."))
+		s := w.start()
+		s.submit("go")
+		question := s.question()
+		expectContains(t, lastToolText(w, 2), "The sandbox may have blocked this", "no network", "outside_sandbox")
+		s.answer(question, ports.Yes)
+		s.idle()
+		expectEqual(t, modelJob(t, w, "npm install").Confinement, nil)
+		expectEqual(t, strings.Contains(lastToolText(w, 3), "sandbox"), false)
+	}
+}
+
+func TestOutputThatOnlyQuotesARefusalIsNotExplained(t *testing.T) {
+	w := newWorld(t)
+	w.Launch.ApprovalMode = "guarded"
+	w.Provider.Queue(calling(toolCall("bash", "command", "echo permission denied")), saying("Done."))
+	w.start().run("go")
+	expectEqual(t, strings.Contains(lastToolText(w, 2), "sandbox"), false)
+}
+
+func TestWithNoSandboxGuardedAsksAndSaysWhy(t *testing.T) {
+	w := newWorld(t)
+	w.Launch.ApprovalMode = "guarded"
+	w.Shell.LoseSandbox(errors.New("the kernel is too old"))
+	w.Provider.Queue(calling(toolCall("bash", "command", "echo hi")), saying("Done."))
+	s := w.start()
+	s.submit("go")
+	question := s.question()
+	s.answer(question, ports.Yes)
+	s.idle()
+	expectContains(t, lastToolText(w, 2), "hi")
+}
+
+func TestAnApprovedCommandKeepsItsBoundsWhenTheModeChanges(t *testing.T) {
+	w := newWorld(t)
+	w.Launch.ConfineFiles = true
+	w.Provider.Queue(calling(toolCall("bash", "command", "exit 0")), saying("Done."))
+	s := w.start()
+	s.submit("go")
+	question := s.question()
+	s.submit("/permissions guarded")
+	await(s, func(e ports.Status) bool { return e.Mode == "guarded" })
+	s.answer(question, ports.Yes)
+	s.idle()
+	expectEqual(t, modelJob(t, w, "exit 0").Confinement.Offline, false)
+}
