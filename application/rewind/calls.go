@@ -29,20 +29,9 @@ func (rec *recording) beforeWrite(ctx context.Context, paths []string) error {
 	v, j := rec.vault(ctx), &rec.journal
 	for _, path := range paths {
 		for {
-			if _, seen := j.Seen[path]; !seen {
-				// A command may have changed it since the baseline.
-				first := undo.Sighting{At: rec.Tree.Now()}
-				if j.Baseline.Listing != "" && approval.Within(j.Root, path) {
-					known, err := rec.lookUp(ctx, j.Root, j.Baseline, path)
-					if err != nil {
-						return err
-					}
-					first = undo.Sighting{Entry: known}
-					first.Entry.Listing = ""
-				}
-				j.Seen[path] = first
+			if err := v.sight(j, path); err != nil {
+				return err
 			}
-			v.review(j, path, undo.Undecided)
 			if path = filepath.Dir(path); rec.stamp(path).Kind != undo.Absent || path == filepath.Dir(path) {
 				break
 			}
@@ -51,6 +40,23 @@ func (rec *recording) beforeWrite(ctx context.Context, paths []string) error {
 	now := rec.Tree.Now()
 	j.Writing = &undo.Window{From: now - undo.Tick, To: now + lease}
 	return v.save(j)
+}
+
+// sight brings Seen up to date with a path, and notes what has happened to it unseen.
+func (v *vault) sight(j *undo.Journal, path string) error {
+	if _, seen := j.Seen[path]; !seen {
+		if j.Baseline.Listing == "" || !approval.Within(j.Root, path) {
+			j.Seen[path] = undo.Sighting{Entry: v.look(path, undo.Entry{}), At: v.Tree.Now()}
+			return nil
+		}
+		known, err := v.lookUp(v.ctx, j.Root, j.Baseline, path)
+		if err != nil {
+			return err
+		}
+		j.Seen[path] = undo.Sighting{Entry: known}
+	}
+	v.review(j, path, undo.Undecided)
+	return nil
 }
 
 func (rec *recording) afterWrite(ctx context.Context, paths []string) error {

@@ -87,20 +87,37 @@ func (s Stamp) identity() identity { return identity{s.Inode, s.Born} }
 // Close ends a turn. It settles who made each change, and drops those in which
 // the agent had no part.
 func (j *Journal) Close() {
-	vacated := map[identity]bool{}
-	for _, c := range j.Changes {
-		if was := c.Before.Stamp.identity(); c.Before.State.Omitted == "" && was != c.After.Stamp.identity() {
-			vacated[was] = true
-		}
-	}
+	vacated := j.vacated()
 	for i, c := range j.Changes {
 		if c.Author == Undecided {
-			j.Changes[i].Author = blame(c, j.Windows, vacated[c.After.Stamp.identity()])
+			from, moved := vacated[c.After.Stamp.identity()]
+			j.Changes[i].Author = blame(c, j.Windows, moved && from != c.Path)
 		}
 		j.Changes[i].Before.Listing, j.Changes[i].After.Listing = "", ""
 	}
 	j.Changes = slices.DeleteFunc(j.Changes, func(c Change) bool { return c.Author == Undecided || c.Before.State == c.After.State })
 	j.Open, j.Baseline, j.Seen, j.Windows, j.Writing = false, Entry{}, nil, nil, nil
+}
+
+// vacated returns the path that each file has left, where undo can put it back. A
+// path at which the file turned up from nobody knows where does not count.
+func (j *Journal) vacated() map[identity]string {
+	type stay struct {
+		identity
+		path string
+	}
+	vacated, stray := map[identity]string{}, map[stay]bool{}
+	for _, c := range j.Changes {
+		was, is := c.Before.Stamp.identity(), c.After.Stamp.identity()
+		if was == is {
+			continue
+		}
+		if c.Before.State.Omitted == "" && !stray[stay{was, c.Path}] {
+			vacated[was] = c.Path
+		}
+		stray[stay{is, c.Path}] = c.Author == Undecided
+	}
+	return vacated
 }
 
 // blame returns Undecided if no command can have had a part in the change. moved
