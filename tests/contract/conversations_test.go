@@ -162,3 +162,76 @@ func TestWritersOfDifferentConversationsLoseNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestSearchFindsWordsKeysAndFolders(t *testing.T) {
+	eachConversations(t, func(t *testing.T, open func() ports.Conversations) {
+		store := open()
+		ids := func(q ports.Query) (ids string) {
+			found, err := store.Search(t.Context(), q)
+			failsWith(t, err, nil)
+			for _, c := range found {
+				ids += c.ID + " "
+			}
+			return ids
+		}
+		same(t, ids(ports.Query{Text: "x"}), "")
+		result := conversation.Entry{At: time.Now(), Message: conversation.Call{ID: "c"}.Answer(conversation.Succeeded, "output")}
+		for second, c := range [][3]string{{"aa1", "/p", "Fix the ÉCLAIR parser"}, {"aa2", "/p/sub", "parse 日本語"}, {"bb", "/p%q", "other"}, {"aa1", "/p", "and test it"}} {
+			_, err := store.Append(t.Context(), talk(c[0], c[1], int64(second)), append(said(c[2]), result))
+			failsWith(t, err, nil)
+			ids(ports.Query{Text: "x"})
+		}
+		failsWith(t, store.Name(t.Context(), "bb", "My ?0 name"), nil)
+		failsWith(t, store.Name(t.Context(), "cc", "x"), ports.ErrNotFound)
+
+		for _, c := range []struct {
+			query ports.Query
+			want  string
+		}{
+			{ports.Query{}, "aa1 bb aa2 "},
+			{ports.Query{Limit: 2}, "aa1 bb "},
+			{ports.Query{Text: "PARS"}, "aa1 aa2 "},
+			{ports.Query{Text: `test "écl* (`}, "aa1 "},
+			{ports.Query{Text: "本語"}, "aa2 "},
+			{ports.Query{Text: "name"}, "bb "},
+			{ports.Query{Text: "output"}, ""},
+			{ports.Query{Text: "pars", Dir: "/p"}, "aa1 "},
+			{ports.Query{Trees: []string{"/p", "/r"}}, "aa1 aa2 "},
+			{ports.Query{Key: "AA"}, "aa1 aa2 "},
+			{ports.Query{Key: "my ?0 NAME"}, "bb "},
+			{ports.Query{Key: "%"}, ""},
+		} {
+			if got := ids(c.query); got != c.want {
+				t.Errorf("%+v found %q, want %q", c.query, got, c.want)
+			}
+		}
+		found, _ := store.Search(t.Context(), ports.Query{Key: "bb"})
+		same(t, found, []ports.Listed{{Conversation: talk("bb", "/p%q", 2), Name: "My ?0 name", Preview: "other"}})
+	})
+}
+
+func TestAForkSharesEntriesAndOutlivesItsOriginal(t *testing.T) {
+	eachConversations(t, func(t *testing.T, open func() ports.Conversations) {
+		store := open()
+		original, err := store.Append(t.Context(), talk("a", "/p", 1), said("one", "two"))
+		failsWith(t, err, nil)
+		failsWith(t, store.Fork(t.Context(), talk("b", "/p", 2), original[0].ID), nil)
+		failsWith(t, store.Fork(t.Context(), talk("c", "/p", 2), 99), ports.ErrNotFound)
+		added, err := store.Append(t.Context(), talk("b", "/p", 3), said("three"))
+		failsWith(t, err, nil)
+		_, entries, _ := store.Load(t.Context(), "a")
+		same(t, entries, original)
+
+		failsWith(t, store.Delete(t.Context(), nil), nil)
+		failsWith(t, store.Delete(t.Context(), []string{"a"}), nil)
+
+		_, entries, _ = store.Load(t.Context(), "b")
+		same(t, entries, []conversation.Entry{original[0], added[0]})
+		shared, _ := store.Entry(t.Context(), original[0].ID)
+		same(t, shared, original[0])
+		_, err = store.Entry(t.Context(), original[1].ID)
+		failsWith(t, err, ports.ErrNotFound)
+		found, _ := store.Search(t.Context(), ports.Query{Text: "one"})
+		same(t, found, []ports.Listed{{Conversation: talk("b", "/p", 3), Preview: "three"}})
+	})
+}
