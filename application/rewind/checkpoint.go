@@ -104,7 +104,8 @@ func (r *Recorder) showCheckpoints(ctx context.Context, w ports.Workspace, _ str
 }
 
 func (r *Recorder) restore(ctx context.Context, w ports.Workspace, args string) error {
-	id, err := strconv.ParseInt(args, 10, 64)
+	number, yes := strings.CutSuffix(args, yesFlag)
+	id, err := strconv.ParseInt(strings.TrimSpace(number), 10, 64)
 	if err != nil {
 		return &ports.UsageError{Err: fmt.Errorf("/restore takes the number of a checkpoint, not %q. /checkpoints lists them", args)}
 	}
@@ -136,8 +137,10 @@ func (r *Recorder) restore(ctx context.Context, w ports.Workspace, args string) 
 		w.Emit(ports.Notice{Text: fmt.Sprintf("The files are already as in checkpoint %d.", id)})
 		return nil
 	}
-	if err := v.confirm(ctx, w, fmt.Sprintf("Restore checkpoint %d: %s", id, saved.Label), detail, steps); err != nil {
-		return err
+	if !yes {
+		if err := v.confirm(ctx, w, fmt.Sprintf("Restore checkpoint %d: %s", id, saved.Label), detail, steps); err != nil {
+			return err
+		}
 	}
 	journal := r.newJournal(w, undo.Restore)
 	journal.Label = fmt.Sprintf("before the restore of %d", id)

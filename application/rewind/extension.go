@@ -21,9 +21,10 @@ func (r *Recorder) Extension() ports.Extension {
 			command("checkpoints", "", "List this folder's checkpoints", r.showCheckpoints),
 			command("restore", "<id>", "Return to a checkpoint, or undo a restore", r.restore),
 		},
-		Prompt:    r.beginTurn,
-		BeforeRun: r.beforeRun,
-		AfterRun:  r.afterRun,
-		AfterTurn: r.endTurn,
+		Prompt:        r.beginTurn,
+		BeforeRun:     r.beforeRun,
+		AfterRun:      r.afterRun,
+		BeforeRequest: r.beforeRequest,
+		AfterTurn:     r.endTurn,
 	}
 }

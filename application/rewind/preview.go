@@ -20,6 +20,7 @@ const (
 	// maxListed bounds the names in a notice, and maxPreviews the diffs in a dialog.
 	maxListed, maxPreviews = 100, 200
 	maxPreviewed           = 256 << 10
+	yesFlag                = "--yes"
 	toggleKey              = "space"
 	limits                 = "Not covered: ignored files that no file tool touched, and what commands did outside this folder."
 )
@@ -109,14 +110,14 @@ func describe(root string, steps []step) string {
 // confirm shows the steps and lets the user deselect any. One Enter accepts them.
 func (v *vault) confirm(ctx context.Context, w ports.Workspace, title, detail string, steps []step) error {
 	rows := visible(steps)
-	question := ports.Question{Kind: ports.Select, Title: title, Detail: detail, Hint: "Use --dry-run, or run mirror in a terminal."}
+	question := ports.Question{Kind: ports.Select, Title: title, Detail: detail, Hint: "Add " + yesFlag + " to go on without the preview."}
 	if len(rows) > 0 {
 		question.Keys = []ports.KeyHint{{Key: toggleKey, Label: "include or leave out"}}
 	} else {
 		question.Choices = []ports.Choice{{Value: ports.Yes, Label: "Rewind"}}
 	}
 	label := func(s *step) string {
-		return fmt.Sprintf("%s %-8s %s", map[bool]string{true: "[x]", false: "[ ]"}[s.selected], s.verb(), shown(w.Dir(), s.path))
+		return fmt.Sprintf("%s %s %s", map[bool]string{true: "[x]", false: "[ ]"}[s.selected], s.verb(), shown(w.Dir(), s.path))
 	}
 	for i, s := range rows {
 		choice := ports.Choice{Value: strconv.Itoa(i), Label: label(s), Detail: s.note, Preview: s.obstacle}

@@ -112,6 +112,17 @@ func (r *Recorder) afterRun(ctx context.Context, w ports.Workspace, plan ports.P
 	}
 }
 
+// beforeRequest ends the window of a call that was stopped before it ran, or sent to the background.
+func (r *Recorder) beforeRequest(ctx context.Context, w ports.Workspace) error {
+	if rec := r.track(w).current.Load(); rec != nil {
+		rec.mu.Lock()
+		defer rec.mu.Unlock()
+		rec.journal.Writing, rec.running = nil, min(rec.running, 1)
+		rec.report(rec.afterCommand(ctx))
+	}
+	return nil
+}
+
 // endTurn waits for the closing snapshot only where that is quick.
 func (r *Recorder) endTurn(ctx context.Context, w ports.Workspace) error {
 	rec := r.track(w).current.Swap(nil)

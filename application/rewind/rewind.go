@@ -29,9 +29,9 @@ func modeNames() []string { return []string{"conversation", "files", "both"} }
 
 // request is a rewind. Its prompt counts from 1, and is zero until one is chosen.
 type request struct {
-	prompt int
-	mode   mode
-	dryRun bool
+	prompt      int
+	mode        mode
+	dryRun, yes bool
 }
 
 func parseRequest(args string, prompts int) (r request, err error) {
@@ -39,6 +39,7 @@ func parseRequest(args string, prompts int) (r request, err error) {
 	flags.SetOutput(io.Discard)
 	to, name := flags.String("to", "", ""), flags.String("mode", modeNames()[0], "")
 	flags.BoolVar(&r.dryRun, "dry-run", false, "")
+	flags.BoolVar(&r.yes, "yes", false, "")
 	err = flags.Parse(strings.Fields(strings.ToLower(args)))
 	r.mode = mode(slices.Index(modeNames(), *name))
 	r.prompt, _ = strconv.Atoi(*to)
@@ -53,7 +54,7 @@ func parseRequest(args string, prompts int) (r request, err error) {
 	default:
 		return r, nil
 	}
-	return r, &ports.UsageError{Err: fmt.Errorf("%w. Use /rewind [--to N] [--mode conversation|files|both] [--dry-run]", err)}
+	return r, &ports.UsageError{Err: fmt.Errorf("%w. Use /rewind [--to N] [--mode conversation|files|both] [--dry-run] [--yes]", err)}
 }
 
 func (r *Recorder) rewind(ctx context.Context, w ports.Workspace, args string) error {
@@ -77,6 +78,7 @@ func (r *Recorder) rewind(ctx context.Context, w ports.Workspace, args string) e
 	detail := effect(request.mode, len(later))
 	v := r.vault(ctx)
 	var steps []step
+	var uncovered string
 	if request.mode != conversationOnly {
 		release, err := r.hold(ctx, w)
 		if err != nil {
@@ -87,7 +89,8 @@ func (r *Recorder) rewind(ctx context.Context, w ports.Workspace, args string) e
 		if err != nil {
 			return err
 		}
-		steps, detail = v.planUndo(journals), detail+"\n"+caveats(journals)
+		steps, uncovered = v.planUndo(journals), caveats(journals)
+		detail += "\n" + uncovered
 	}
 	switch {
 	case request.dryRun && request.mode == conversationOnly:
@@ -97,8 +100,9 @@ func (r *Recorder) rewind(ctx context.Context, w ports.Workspace, args string) e
 		w.Emit(ports.Notice{Text: "Dry run. " + title + "\n" + detail + "\n" + describe(w.Dir(), steps)})
 		return nil
 	case request.mode == filesOnly && len(steps) == 0:
-		w.Emit(ports.Notice{Text: fmt.Sprintf("No recorded change is left to undo from prompt %d on.\n%s", request.prompt, strings.SplitN(detail, "\n", 2)[1])})
+		w.Emit(ports.Notice{Text: fmt.Sprintf("No recorded change is left to undo from prompt %d on.\n%s", request.prompt, uncovered)})
 		return nil
+	case request.yes:
 	case request.mode != conversationOnly || !picked: // the picker has shown all that a conversation's rewind does
 		if err := v.confirm(ctx, w, title, detail, steps); err != nil {
 			return err
@@ -122,7 +126,7 @@ func (r *Recorder) rewind(ctx context.Context, w ports.Workspace, args string) e
 }
 
 func effect(m mode, dropped int) string {
-	forks := fmt.Sprintf("A new conversation goes on without the last %s, and this one stays in /resume.", count(dropped, "prompt"))
+	forks := fmt.Sprintf("The conversation forks, %s shorter. The original stays in /resume.", count(dropped, "prompt"))
 	return map[mode]string{conversationOnly: forks + " Files stay as they are.", filesOnly: "The conversation stays as it is.", both: forks}[m]
 }
 

@@ -112,6 +112,18 @@ func TestAFileThatTheUserMadeDuringATurnIsNotDeletedForACommandsEdit(t *testing.
 	r.wantTree(tree{"n": "mine\nx\n"})
 }
 
+func TestACommandThatNeverRanDoesNotClaimTheUsersLaterSaves(t *testing.T) {
+	r := newRig(t)
+	r.play("prompt")
+	must(t, r.recorder.beforeRun(t.Context(), r, conversation.Call{}, ports.Plan{}))
+	must(t, r.recorder.beforeRequest(t.Context(), r))
+	r.play("echo mine >a", "end")
+
+	r.run(r.recorder.rewind, "--to 1 --mode files --yes")
+
+	r.wantTree(tree{"a": "mine\n"})
+}
+
 func TestThePreviewMarksDoubtAndAnyFileCanBeLeftOut(t *testing.T) {
 	r := newRig(t)
 	r.play("echo a >a", "prompt", "write a x", "$ echo b >b; dd if=/dev/zero of=big bs=1 count=0 seek=17000000", "echo c >c", "end", "rm big", "prompt",

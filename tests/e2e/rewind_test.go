@@ -9,13 +9,8 @@ import (
 	"syscall"
 	"testing"
 
-	"mirror/domain/conversation"
 	"mirror/tests/modelserver"
 )
-
-func shellReply(arguments string) modelserver.Reply {
-	return modelserver.Reply{Calls: []conversation.Call{{Name: "bash", Arguments: arguments}}}
-}
 
 func TestATurnThatWasKilledIsUndoneAfterResuming(t *testing.T) {
 	s := newSandbox(t)
@@ -25,7 +20,7 @@ func TestATurnThatWasKilledIsUndoneAfterResuming(t *testing.T) {
 	if err := syscall.Mkfifo(signal, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	s.server.Queue(shellReply(`{"command":"mv a b; echo >../moved; sleep 20"}`))
+	s.server.Queue(shellReply("mv a b; echo >../moved; sleep 20"))
 	run := s.command("run", "move it")
 	if err := run.Start(); err != nil {
 		t.Fatal(err)
@@ -50,12 +45,12 @@ func TestATurnThatWasKilledIsUndoneAfterResuming(t *testing.T) {
 func TestNoSessionRewindsAndStoresNothing(t *testing.T) {
 	s := newSandbox(t)
 	s.configure(map[string]any{"trusted_directories": []string{s.dir}, "usage_warning_acknowledged": true, "approval_mode": "auto"})
-	s.server.Queue(shellReply(`{"command":"echo b >b"}`), modelserver.Reply{Text: "It is made."})
+	s.server.Queue(shellReply("echo b >b"), modelserver.Reply{Text: "It is made."})
 	c := s.start("--no-session")
 	c.submit("make b")
 	c.await("It is made.")
 	c.submit("/rewind --to 1 --mode both")
-	c.await("delete   b")
+	c.await("delete b")
 	c.send("\r")
 	c.await("Restored 1 file")
 	c.send("\x03")

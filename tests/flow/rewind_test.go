@@ -62,7 +62,7 @@ func TestTabChoosesBothAndTheForkCanStillUndoEarlierTurns(t *testing.T) {
 	}
 	s.answer(q, "2")
 	q = s.question()
-	expectEqual(t, choiceLabels(q), []string{"[x] recreate a", "[x] delete   b"})
+	expectEqual(t, choiceLabels(q), []string{"[x] recreate a", "[x] delete b"})
 	s.answer(q, "0")
 	expectContains(t, noticeText(s.idle()), "Rewound the conversation", "Restored 2 files")
 	expectEqual(t, s.filesAB(), [2]string{"text", ""})
