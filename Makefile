@@ -3,7 +3,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 FEEDBACK_URL ?=
 LDFLAGS = -s -w -X main.version=$(VERSION) -X mirror/wiring.feedbackURL=$(FEEDBACK_URL)
 
-.PHONY: build test test-live lint generate docs bench screenshot
+.PHONY: build test test-live lint lint-python generate docs bench screenshot
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/mirror ./cmd/mirror
@@ -21,6 +21,13 @@ lint:
 	GOOS=windows go vet ./cmd/...
 	go tool wire diff ./wiring
 	golangci-lint run
+
+# Needs ruff, mypy and prompt_toolkit in that Python.
+lint-python: PYTHON = $(or $(MIRROR_PYTHON),python3)
+lint-python:
+	$(PYTHON) -m ruff check --no-cache .
+	$(PYTHON) -m ruff format --no-cache --check .
+	$(PYTHON) -m mypy --strict --cache-dir /dev/null adapters/python/host application/external/scaffold.py
 
 generate:
 	go tool wire ./wiring

@@ -169,7 +169,7 @@ func (w *workspace) footer(keys keymap.Keymap, gap []string, height int) []strin
 	if unfold := keys.Hint(keymap.Unfold); w.folded && unfold != "" {
 		note = unfold + " unfolds the paste"
 	}
-	bar := w.statusBar(max(1, height/4))
+	bar := w.statusBar(max(1, min(s.size.Height/4, height-len(gap)-1)))
 	if note != "" {
 		bar = slices.Insert(bar, 0, "  "+s.theme.Muted.Render(s.fit(note, 2)))
 	}

@@ -13,7 +13,11 @@ func (w *Workspace) Call(ctx context.Context, call conversation.Call) *conversat
 	if t.tools.Tool(call.Name).Prepare == nil {
 		return call.Answer(conversation.Failed, "There is no tool "+call.Name+".")
 	}
-	if t.gate(ctx, j, "", false); j.result == nil {
+	activity := w.Status().Activity
+	if t.gate(ctx, j, "", false); w.Status().Activity != activity {
+		w.SetActivity(activity) // it no longer waits for approval
+	}
+	if j.result == nil {
 		t.beforeRun(ctx, j)
 	}
 	if j.result == nil {

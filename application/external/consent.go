@@ -132,6 +132,8 @@ func (e *Extensions) digest(s *source) (string, error) {
 		case err == nil:
 			room -= int64(len(content))
 			return json.NewEncoder(hash).Encode([]any{[]byte(name), sha256.Sum256(content)})
+		case !errors.Is(err, ports.ErrNotRegular):
+			return err
 		}
 		entries, err := e.Files.ReadDir(path)
 		for i := 0; err == nil && i < len(entries); i++ {

@@ -40,8 +40,10 @@ type Extensions struct {
 	mu      sync.Mutex
 	sources []*source
 	places  map[string]*place
-	// front is the workspace in view, and screen the front end's last Glance.
-	front  *place
+	// visited names the workspace in view, which is front from the time that it has started.
+	visited string
+	front   *place
+	// screen is the front end's last Glance.
 	screen ports.Glance
 	// said holds the messages that are given only once.
 	said map[string]bool
@@ -79,8 +81,8 @@ func (e *Extensions) Extension() ports.Extension {
 func (e *Extensions) enter(ctx context.Context, w ports.Workspace) {
 	p := &place{w: w, ctx: ctx}
 	e.locked(func() {
-		if e.places[w.Dir()] = p; e.front == nil {
-			e.front = p
+		if e.places[w.Dir()] = p; e.front == nil || e.visited == w.Dir() {
+			e.bringForward(p)
 		}
 		for _, r := range e.runs() {
 			r.admit(p)
@@ -111,17 +113,22 @@ func (e *Extensions) leave(p *place) {
 func (e *Extensions) await(ctx context.Context, w ports.Workspace) {
 	var members []*member
 	e.locked(func() { members = e.members(w.Dir()) })
-	if w.Interactive() && len(members) > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, loadWait)
-		defer cancel()
-	}
+	ctx, cancel := e.bounded(ctx, loadWait)
+	defer cancel()
 	for _, m := range members {
 		select {
 		case <-m.settled:
 		case <-ctx.Done():
 		}
 	}
+}
+
+// bounded limits a wait only where a person is kept waiting by it.
+func (e *Extensions) bounded(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if e.Launch.Interactive {
+		return context.WithTimeout(ctx, limit)
+	}
+	return context.WithCancel(ctx)
 }
 
 func (e *Extensions) locked(do func()) {

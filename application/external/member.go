@@ -2,6 +2,7 @@ package external
 
 import (
 	"context"
+	"errors"
 
 	"mirror/ports"
 )
@@ -46,7 +47,7 @@ func (m *member) join() {
 	var first state
 	m.e.locked(func() { first = m.state() })
 	err := m.call(m.life, loadTime, "join", params{"workspace": m.w.Dir(), "state": first}, nil)
-	if err != nil && m.life.Err() == nil {
+	if _, own := errors.AsType[*ports.HostError](err); own { // the run reports the end of its host
 		m.fail("cannot join this workspace", err)
 	}
 	m.e.locked(func() {

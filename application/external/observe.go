@@ -71,15 +71,16 @@ func (e *Extensions) observe(w ports.Workspace, event ports.Event) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if _, visit := event.(ports.Visit); visit {
+		e.visited = w.Dir()
+	}
 	p := e.places[w.Dir()]
 	if p == nil {
 		return
 	}
 	switch event := event.(type) {
 	case ports.Visit:
-		left := e.front
-		e.front = p
-		e.tell(left, nil)
+		e.bringForward(p)
 	case ports.Question:
 		for _, m := range e.members(w.Dir()) {
 			m.dialog.saw(event)
@@ -92,6 +93,13 @@ func (e *Extensions) observe(w ports.Workspace, event ports.Event) {
 		}
 	}
 	e.tell(p, p.apply(event))
+}
+
+func (e *Extensions) bringForward(p *place) {
+	left := e.front
+	if e.front = p; left != nil {
+		e.tell(left, nil)
+	}
 }
 
 // apply takes an event, and returns it as the protocol has it, or nil.

@@ -129,7 +129,7 @@ func (r *run) claim(declared manifest, earlier []*run) error {
 	if declared.Protocol != protocol {
 		return fmt.Errorf("its host speaks protocol %d, not %d", declared.Protocol, protocol)
 	}
-	ctx, cancel := context.WithTimeout(r.ctx, loadWait/2)
+	ctx, cancel := r.e.bounded(r.ctx, loadWait/2)
 	defer cancel()
 	for _, other := range earlier {
 		select {
@@ -153,7 +153,7 @@ func (r *run) call(ctx context.Context, limit time.Duration, method string, p pa
 	defer cancel()
 	err := r.host.Call(ctx, method, p, result)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("it did not answer in %s", limit)
+		return &ports.HostError{Message: fmt.Sprint("it did not answer in ", limit)}
 	}
 	return err
 }

@@ -37,7 +37,8 @@ func TestALogHoldsItsConversationAndNoSecret(t *testing.T) {
 		"fake": {memory, memory.Text},
 		"files": {system.NewLog(ports.Launch{Paths: ports.Paths{Mirror: home}}), func(id string) string {
 			data, _ := os.ReadFile(filepath.Join(home, "logs", id, "mirror.log"))
-			return string(data)
+			printed, _ := os.ReadFile(filepath.Join(home, "logs", id, "cli-stderr.log"))
+			return string(data) + string(printed)
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -45,9 +46,11 @@ func TestALogHoldsItsConversationAndNoSecret(t *testing.T) {
 
 			under.Record("a", "request failed", "cause", errors.New(`bad key sk-"secret here`))
 			under.Record("b", "other")
+			under.Output("a", "printed\nsk-\"secret\n")
 
 			text := under.text("a")
-			if !strings.Contains(text, "request failed") || !strings.Contains(text, "bad key [hidden] here") || strings.Contains(text, "other") {
+			if !strings.Contains(text, "request failed") || !strings.Contains(text, "bad key [hidden] here") || strings.Contains(text, "other") ||
+				!strings.HasSuffix(text, "\nprinted\n[hidden]\n") {
 				t.Fatalf("the log reads: %s", text)
 			}
 		})

@@ -27,4 +27,4 @@ class Config:
 
     def set_extension_config(self, _extension: str, config: JsonObject) -> None:
         """Replace the calling extension's configuration."""
-        link.CURRENT.get().request("configure", config=config).result()
+        link.connect().request("configure", config=config).result()

@@ -2,8 +2,9 @@
 
 import functools
 import itertools
-from typing import Any, NoReturn
+from typing import Any
 
+import prompt_toolkit.application
 from prompt_toolkit.application import Application, current
 from prompt_toolkit.input import DummyInput
 from prompt_toolkit.layout import Layout, containers
@@ -12,7 +13,7 @@ from prompt_toolkit.layout.screen import Screen, WritePosition
 from prompt_toolkit.output import DummyOutput
 from prompt_toolkit.styles import ANSI_COLOR_NAMES, default_pygments_style, default_ui_style, merge_styles
 
-from mirror.host.faults import UnusableError
+from mirror.host.faults import refuse_terminal
 from mirror.host.link import Json
 
 MAX_ROWS = 20
@@ -32,14 +33,12 @@ _ROLES = {
 }
 
 
-def refuse_terminal() -> None:
-    """Make an application that would take over the terminal fail with the reason."""
-
-    def refuse(*_: object, **__: object) -> NoReturn:
-        raise UnusableError("it wants the whole terminal, which mirror does not hand over. Use a widget or a selector")
-
+def guard_terminal() -> None:
+    """Make whatever would take over the terminal fail with the reason."""
     for method in ("run", "run_async"):
-        setattr(Application, method, refuse)
+        setattr(Application, method, refuse_terminal)
+    for function in ("in_terminal", "run_in_terminal"):
+        setattr(prompt_toolkit.application, function, refuse_terminal)
 
 
 def draw(widget: containers.AnyContainer, columns: int, *, shrink: bool) -> list[list[Json]]:
@@ -58,7 +57,8 @@ def draw(widget: containers.AnyContainer, columns: int, *, shrink: bool) -> list
 
 
 def _spans(screen: Screen, row: int, columns: int) -> list[Json]:
-    cells = [screen.data_buffer[row][column] for column in range(columns)]
+    # The cell after a wide character is empty.
+    cells = [cell for column in range(columns) if (cell := screen.data_buffer[row][column]).char]
     while cells and cells[-1].char == " " and not _look(cells[-1].style).keys() & {"background", "reverse"}:
         cells.pop()
     runs = itertools.groupby(cells, lambda cell: _look(cell.style))

@@ -6,6 +6,7 @@ import signal
 import time
 import traceback
 from collections.abc import Iterator
+from typing import NoReturn
 
 _WATCHED = contextvars.ContextVar("watched", default=False)
 
@@ -16,6 +17,11 @@ class Stalled(BaseException):
 
 class UnusableError(Exception):
     """The extension breaks a rule of the API. The message says all there is to say."""
+
+
+def refuse_terminal(*_: object, **__: object) -> NoReturn:
+    """Stand in for anything that would take over the terminal."""
+    raise UnusableError("it wants the whole terminal, which mirror does not hand over. Use a widget or a selector")
 
 
 class Watchdog:

@@ -1,6 +1,6 @@
 """JSON-RPC with mirror, a message a line."""
 
-import contextvars
+import functools
 import itertools
 import json
 import os
@@ -12,8 +12,6 @@ from typing import Any
 type Json = dict[str, Any]
 
 MAX_LINE = 16 << 20
-
-CURRENT: contextvars.ContextVar["Link"] = contextvars.ContextVar("link")
 
 
 class Link:
@@ -60,3 +58,9 @@ class Link:
                     answer.set_exception(RuntimeError(message["error"]["message"]))
                 else:
                     answer.set_result(message.get("result"))
+
+
+@functools.cache
+def connect() -> Link:
+    """Return the process's one link."""
+    return Link()

@@ -16,7 +16,7 @@ from prompt_toolkit.filters import to_filter
 
 from mirror.cli import actions, commands, host_tools, keymap
 from mirror.host import drawing, faults, loader
-from mirror.host.link import CURRENT, Json, Link
+from mirror.host.link import Json, Link, connect
 from mirror.host.session import Session
 
 PROTOCOL = 1
@@ -192,8 +192,8 @@ def _exit() -> NoReturn:
 
 def main() -> None:
     """Run the host."""
-    CURRENT.set(link := Link())
+    link = connect()
     faulthandler.enable()
     faulthandler.register(signal.SIGTERM, chain=True)  # shows where a stuck host was
-    drawing.refuse_terminal()
+    drawing.guard_terminal()
     asyncio.run(Server(link).run())

@@ -15,6 +15,9 @@ from mirror.config import JsonObject
 from mirror.host import dialogs, drawing, faults, loader
 from mirror.host.link import Json, Link
 
+# The least time, in seconds, between drawings that no command asked for.
+_FRAME = 0.03
+
 
 class Session:
     """Implements extension.Context. Its first fault ends it."""
@@ -30,6 +33,7 @@ class Session:
         self._tasks: set[asyncio.Task[None]] = set()
         self._shown: dict[str, Json | None] = {}
         self._stale = False
+        self._drawn = 0.0
         self._foreground = False
 
     @property
@@ -138,7 +142,7 @@ class Session:
 
     def show(self) -> None:
         """Send the widget and the dialog, if they have changed."""
-        self._stale = False
+        self._stale, self._drawn = False, self._loop.time()
         if self.ended:
             return
         with self.guard("render"):
@@ -220,7 +224,7 @@ class Session:
     def _invalidate(self) -> None:
         if not self._stale:
             self._stale = True
-            self._loop.call_soon(lambda: self.show() if self._stale else None)
+            self._loop.call_at(self._drawn + _FRAME, lambda: self.show() if self._stale else None)
 
     def _notify(self, method: str, **params: object) -> None:
         if not self.ended:
