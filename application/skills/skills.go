@@ -103,6 +103,8 @@ func (l *library) suggest(_ context.Context, w ports.Workspace, query string) ([
 		at, choice := strings.Index(strings.ToLower(s.name), foldMention(query)), ports.Choice{Value: "$" + s.name, Detail: s.description}
 		switch {
 		case !s.browsable || at < 0 && !strings.HasPrefix(s.name, query):
+		case strings.EqualFold(s.name, query):
+			first = slices.Insert(first, 0, choice)
 		case at <= 0:
 			first = append(first, choice)
 		case len(query) > 1:

@@ -35,6 +35,7 @@ var allowedField = setting.Field{
 
 // Ports are what the web tools work with.
 type Ports struct {
+	Launch  ports.Launch
 	Env     ports.Env
 	Log     ports.Log
 	Web     ports.Web
@@ -50,6 +51,9 @@ type browser struct {
 func Extension(p Ports) ports.Extension {
 	b := &browser{Ports: p}
 	all := sync.OnceValue(func() []ports.Tool {
+		if p.Launch.NoNetwork {
+			return nil
+		}
 		browse := tools.Define("web_browse", browseDescription, b.prepareBrowse)
 		if browse.Concurrent = true; b.key() == "" {
 			browse.Rare = true

@@ -137,6 +137,15 @@ func TestASkillSaysWhoMayStartIt(t *testing.T) {
 	}
 }
 
+func TestTheMenuStartsOnTheSkillThatWasTypedInFull(t *testing.T) {
+	w := newWorld(t)
+	putSkill(w, userSkills+"fix-all", "description: d", "Text")
+	putSkill(w, projectSkills+"fix", "description: d", "Text")
+	s := w.start()
+	s.send(ports.Complete{Source: "skills", Query: "fix"})
+	expectEqual(t, await[ports.Completed](s).Choices, []ports.Choice{{Value: "$fix", Detail: "d"}, {Value: "$fix-all", Detail: "d"}})
+}
+
 func TestSkillsThatComeOrChangeArriveAsNotes(t *testing.T) {
 	w := newWorld(t)
 	s := w.start()

@@ -114,3 +114,11 @@ func TestALongPageIsPagedAndSearchedWithoutAnotherVisit(t *testing.T) {
 	expectContains(t, view("pattern", "("), "not a regular expression")
 	expectEqual(t, w.Web.Visits(), []string{"fetch " + docsURL})
 }
+
+func TestWithoutTheNetworkThereAreNoWebTools(t *testing.T) {
+	w := newWorld(t)
+	w.Env["FIRECRAWL_API_KEY"], w.Launch.NoNetwork = fake.CrawlerKey, true
+	s := w.start()
+	expectToolFailure(t, useTool(s, "web_search", "query", "x"), "There is no tool")
+	expectToolFailure(t, useTool(s, "web_browse", "url", docsURL), "There is no tool")
+}
