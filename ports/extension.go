@@ -38,6 +38,8 @@ type Extension struct {
 	Servers func(Workspace) []mcpserver.Definition
 	// Readable lists folders outside the workspace that tools may read unasked, with symlinks resolved.
 	Readable func(Workspace) []string
+	// Scratch lists folders that the file tools may write unasked in every mode, with symlinks resolved.
+	Scratch func(Workspace) []string
 	// SkillFolders lists further folders of skills, with symlinks resolved. No link
 	// may leave them, and the user's and the project's skills replace theirs.
 	SkillFolders func(Workspace) []string

@@ -10,6 +10,7 @@ import (
 var (
 	ErrNotRegular = errors.New("not a regular file")
 	ErrTooLarge   = errors.New("the file is too large")
+	ErrLinked     = errors.New("a part of the path is a symlink")
 )
 
 // Files is the file system. Paths are absolute. Errors wrap fs.ErrNotExist and
@@ -33,4 +34,8 @@ type Files interface {
 	ReadDir(path string) ([]fs.DirEntry, error)
 	// Resolve follows every symlink in path, the end of which need not exist.
 	Resolve(path string) (string, error)
+	// Exact returns the same files for paths that were resolved and then checked.
+	// Its Read, Open, ReadDir and Write follow no symlink in any part of a path, even
+	// one that appears while they run: they fail with ErrLinked.
+	Exact() Files
 }

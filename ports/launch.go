@@ -21,6 +21,10 @@ type Launch struct {
 	CompactionModel       string
 	CompactionThreshold   int
 	ApprovalMode          string
+	// Allow, Ask and Deny are rules for this launch.
+	Allow, Ask, Deny []string
+	// AddDirs are further folders to work in: absolute, or starting with ~.
+	AddDirs []string
 	// ConfineFiles and NoNetwork put the model's commands in the sandbox, whatever the mode.
 	ConfineFiles, NoNetwork bool
 

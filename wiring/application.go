@@ -19,7 +19,7 @@ import (
 // application is the same for real and fake adapters.
 var application = wire.NewSet(
 	agent.New, wire.Struct(new(agent.Parts), "*"), wire.FieldsOf(new(ports.Launch), "Paths"),
-	bundled, newCoreExtensions, inferenceSet, toolSet, knowledgeSet, habitSet, workspaceSet, rewindSet, connectionSet, pythonSet,
+	bundled, newCoreExtensions, permissionSet, inferenceSet, toolSet, knowledgeSet, habitSet, workspaceSet, rewindSet, connectionSet, pythonSet,
 )
 
 // bundled orders the extensions, and so the system prompt, the tools and the commands.

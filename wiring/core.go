@@ -9,6 +9,7 @@ import (
 	"mirror/adapters/fake"
 	"mirror/adapters/sqlite"
 	"mirror/adapters/system"
+	"mirror/application/permissions"
 	"mirror/application/prompt"
 	"mirror/application/textcall"
 	"mirror/ports"
@@ -60,6 +61,6 @@ func fakeEnv(fakes CoreFakes) ports.Env {
 
 type coreExtensions []ports.Extension
 
-func newCoreExtensions(launch ports.Launch, files ports.Files, clock ports.Clock) coreExtensions {
-	return coreExtensions{prompt.New(launch, files, clock), textcall.New()}
+func newCoreExtensions(launch ports.Launch, files ports.Files, clock ports.Clock, consent *permissions.Permissions) coreExtensions {
+	return coreExtensions{prompt.New(launch, files, clock), textcall.New(), consent.Extension()}
 }

@@ -32,6 +32,7 @@ import (
 	"mirror/application/inference"
 	"mirror/application/memories"
 	"mirror/application/overview"
+	"mirror/application/permissions"
 	"mirror/application/reviewer"
 	"mirror/application/rewind"
 	"mirror/application/search"
@@ -84,7 +85,8 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Clock:         clock,
 	}
 	worktreesWorktrees := worktrees.New(launch, worktreesPorts)
-	wiringCoreExtensions := newCoreExtensions(launch, disk, clock)
+	permissionsPermissions := permissions.New(launch, disk)
+	wiringCoreExtensions := newCoreExtensions(launch, disk, clock, permissionsPermissions)
 	contextUsage := accounting.NewContextUsage(models, clock)
 	speed := accounting.NewSpeed(clock)
 	wiringInferenceExtensions := newInferenceExtensions(models, contextUsage, speed)
@@ -120,6 +122,7 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 	reader := web.NewReader()
 	firecrawl := web.NewFirecrawl(env, clock)
 	webPorts := web2.Ports{
+		Launch:  launch,
 		Env:     env,
 		Log:     log,
 		Web:     reader,
@@ -192,6 +195,7 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Log:           log,
 		Inference:     models,
 		Checkouts:     worktreesWorktrees,
+		Consent:       permissionsPermissions,
 		Extensions:    v,
 	}
 	agentAgent, cleanup8 := agent.New(parts)
@@ -250,7 +254,8 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Clock:         clock,
 	}
 	worktreesWorktrees := worktrees.New(launch, worktreesPorts)
-	wiringCoreExtensions := newCoreExtensions(launch, fakeFiles, clock)
+	permissionsPermissions := permissions.New(launch, fakeFiles)
+	wiringCoreExtensions := newCoreExtensions(launch, fakeFiles, clock, permissionsPermissions)
 	contextUsage := accounting.NewContextUsage(models, clock)
 	speed := accounting.NewSpeed(clock)
 	wiringInferenceExtensions := newInferenceExtensions(models, contextUsage, speed)
@@ -288,6 +293,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	}
 	fakeWeb := knowledgeFakes.Web
 	webPorts := web2.Ports{
+		Launch:  launch,
 		Env:     env,
 		Log:     log,
 		Web:     fakeWeb,
@@ -363,6 +369,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Log:           log,
 		Inference:     models,
 		Checkouts:     worktreesWorktrees,
+		Consent:       permissionsPermissions,
 		Extensions:    v,
 	}
 	agentAgent, cleanup3 := agent.New(parts)

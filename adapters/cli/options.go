@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -38,7 +39,11 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.BoolVar(&l.NoSession, "no-session", false, "store nothing")
 	flags.BoolVar(&l.AllowForeign, "allow-foreign-workspace", false, "resume a conversation from another folder without asking")
 	flags.StringVar(&o.path, "path", "", "work in `dir` instead of the current folder")
-	flags.StringVar(&l.ApprovalMode, "approval-mode", "", "`mode` approve asks before commands and edits; auto does not")
+	flags.StringVar(&l.ApprovalMode, "approval-mode", "", "`mode` read-only, approve (default), guarded or auto")
+	flags.StringArrayVar(&l.Allow, "allow", nil, "run calls that fit this `rule` unasked, such as 'bash(go test *)'; repeatable")
+	flags.StringArrayVar(&l.Ask, "ask", nil, "ask before calls that fit this `rule`; repeatable")
+	flags.StringArrayVar(&l.Deny, "deny", nil, "refuse calls that fit this `rule`; repeatable")
+	flags.Var((*folders)(&l.AddDirs), "add-dir", "also work in `dir`; repeatable")
 	flags.BoolVar(&l.TrustExtensions, "trust-extensions", false, "enable newly found Python extensions without asking")
 	flags.BoolVar(&l.ConfineFiles, "confine-fs", false, "let commands write only to the workspace, temporary files and build caches")
 	flags.BoolVar(&l.NoNetwork, "no-network", false, "cut commands off from the network, and remove the web tools")
@@ -152,6 +157,27 @@ func withFile(text, flag, path string) (string, error) {
 		return "", usage("%s: %s is empty", flag, path)
 	}
 	return strings.TrimSpace(text + "\n\n" + added), nil
+}
+
+// folders is a flag that gathers paths, which start from the shell's folder and not from --path.
+type folders []string
+
+func (f *folders) String() string { return strings.Join(*f, ", ") }
+func (f *folders) Type() string   { return "dir" }
+
+func (f *folders) Set(path string) error {
+	if path = strings.TrimSpace(path); path == "" {
+		return errors.New("it takes a folder")
+	}
+	if path != "~" && !strings.HasPrefix(path, "~/") && !filepath.IsAbs(path) {
+		dir, err := workingDirectory("")
+		if err != nil {
+			return err
+		}
+		path = filepath.Join(dir, path)
+	}
+	*f = append(*f, path)
+	return nil
 }
 
 // count is a flag that takes a positive number.

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -16,13 +17,23 @@ import (
 )
 
 // Disk implements ports.Files.
-type Disk struct{}
+type Disk struct{ exact bool }
 
 // New returns the real file system.
 func New() *Disk { return &Disk{} }
 
+// Exact implements ports.Files.
+func (*Disk) Exact() ports.Files { return &Disk{exact: true} }
+
+func (d *Disk) open(path string, flags int) (*os.File, error) {
+	if d.exact {
+		return openExact(path, flags)
+	}
+	return os.OpenFile(path, flags, 0)
+}
+
 // Read implements ports.Files.
-func (*Disk) Read(path string, limit int64) ([]byte, error) {
+func (d *Disk) Read(path string, limit int64) ([]byte, error) {
 	// Merely opening a device can have effects, so look first.
 	info, err := os.Stat(path)
 	if err != nil {
@@ -34,7 +45,7 @@ func (*Disk) Read(path string, limit int64) ([]byte, error) {
 	if info.Size() > limit {
 		return nil, tooLarge(path, limit)
 	}
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := d.open(path, os.O_RDONLY|syscall.O_NONBLOCK)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +72,16 @@ func (*Disk) Remove(path string) error { return os.Remove(path) }
 func (*Disk) Stat(path string) (fs.FileInfo, error) { return os.Stat(path) }
 
 // ReadDir implements ports.Files.
-func (*Disk) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
+func (d *Disk) ReadDir(path string) ([]fs.DirEntry, error) {
+	folder, err := d.open(path, folderFlags)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = folder.Close() }()
+	entries, err := folder.ReadDir(-1)
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, err
+}
 
 // Resolve implements ports.Files.
 func (*Disk) Resolve(path string) (string, error) {

@@ -6,19 +6,43 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"syscall"
+
+	"mirror/ports"
 )
 
 // Open implements ports.Files. It bypasses os.File, whose bookkeeping costs more
 // than reading a typical source file.
-func (*Disk) Open(path string) (io.ReadCloser, error) {
+func (d *Disk) Open(path string) (io.ReadCloser, error) {
 	fd, err := uninterrupted(func() (int, error) {
-		return syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+		const flags = syscall.O_RDONLY | syscall.O_CLOEXEC | syscall.O_NONBLOCK
+		if d.exact {
+			return openUnlinked(path, flags)
+		}
+		return syscall.Open(path, flags|syscall.O_NOFOLLOW, 0)
 	})
 	if err != nil {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+		return nil, openError(path, err)
 	}
 	return descriptor(fd), nil
+}
+
+const folderFlags = syscall.O_RDONLY | syscall.O_DIRECTORY
+
+func openExact(path string, flags int) (*os.File, error) {
+	fd, err := uninterrupted(func() (int, error) { return openUnlinked(path, flags|syscall.O_CLOEXEC) })
+	if err != nil {
+		return nil, openError(path, err)
+	}
+	return os.NewFile(uintptr(fd), path), nil
+}
+
+func openError(path string, err error) error {
+	if errors.Is(err, syscall.ELOOP) {
+		err = ports.ErrLinked
+	}
+	return &fs.PathError{Op: "open", Path: path, Err: err}
 }
 
 type descriptor int

@@ -28,16 +28,18 @@ func (d *Disk) Place(path string, state undo.State, data []byte) error {
 	} else if resolved != dir {
 		return fmt.Errorf("%s now leads through a symlink", dir)
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	folder, err := holdFolder(dir, 0o777)
+	if err != nil {
 		return err
 	}
+	defer func() { _ = folder.Close() }()
 	switch state.Kind {
 	case undo.Folder:
 		return placeFolder(path, state.Perm)
 	case undo.Link:
 		return placeLink(path, string(data))
 	default:
-		return replace(path, data, 0o600, func(twin *os.File) error {
+		return replace(folder, filepath.Base(path), data, 0o600, func(twin *os.File) error {
 			inherit(twin, path)
 			return twin.Chmod(state.Perm)
 		})

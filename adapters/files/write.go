@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -17,7 +18,10 @@ var errNoTwin = errors.New("the file cannot be replaced")
 // Write implements ports.Files. It renames a finished copy into place, unless
 // that would lose something about the file: its other names, owner or mount.
 func (d *Disk) Write(path string, data []byte, perm fs.FileMode) error {
-	target, err := d.Resolve(path)
+	target, err := path, error(nil)
+	if !d.exact {
+		target, err = d.Resolve(path)
+	}
 	if err == nil {
 		err = write(target, data, perm)
 	}
@@ -31,19 +35,31 @@ func (d *Disk) Write(path string, data []byte, perm fs.FileMode) error {
 }
 
 func write(path string, data []byte, perm fs.FileMode) error {
-	info, err := os.Stat(path)
+	folderPerm := fs.FileMode(0o777)
+	if perm&0o077 == 0 {
+		folderPerm = 0o700
+	}
+	folder, err := holdFolder(filepath.Dir(path), folderPerm)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = folder.Close() }()
+	name := filepath.Base(path)
+	info, err := folder.Lstat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return create(path, data, perm)
+		return replace(folder, name, data, perm, func(*os.File) error { return nil })
 	case err != nil:
 		return err
+	case info.Mode()&fs.ModeSymlink != 0:
+		return ports.ErrLinked
 	case !info.Mode().IsRegular():
 		return ports.ErrNotRegular
 	case info.Mode()&0o222 == 0:
 		return fs.ErrPermission // root could, but the mode says what the user wants
 	}
 	// Renaming needs no right to the file itself, so ask for that here.
-	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	file, err := openExact(path, os.O_RDWR)
 	if err != nil {
 		return err
 	}
@@ -51,34 +67,61 @@ func write(path string, data []byte, perm fs.FileMode) error {
 	if hasOtherNames(info) {
 		return overwrite(file, data)
 	}
-	err = replace(path, data, 0o600, func(twin *os.File) error { return imitate(twin, file, info) })
+	err = replace(folder, name, data, 0o600, func(twin *os.File) error { return imitate(twin, file, info) })
 	if errors.Is(err, errNoTwin) || errors.Is(err, fs.ErrPermission) || isMountPoint(err) {
 		return overwrite(file, data)
 	}
 	return err
 }
 
-func create(path string, data []byte, perm fs.FileMode) error {
-	folderPerm := fs.FileMode(0o777)
-	if perm&0o077 == 0 {
-		folderPerm = 0o700
+// holdFolder opens a folder that no symlink leads to, and creates it if need be.
+// What is then done through it stays in it, whatever becomes of its path.
+func holdFolder(path string, perm fs.FileMode) (*os.Root, error) {
+	wanted, err := openExact(path, folderFlags)
+	if errors.Is(err, fs.ErrNotExist) && filepath.Dir(path) != path {
+		if err = makeFolder(path, perm); err == nil {
+			wanted, err = openExact(path, folderFlags)
+		}
 	}
-	if err := os.MkdirAll(filepath.Dir(path), folderPerm); err != nil {
-		return err
+	if err != nil {
+		return nil, err
 	}
-	return replace(path, data, perm, func(*os.File) error { return nil })
+	defer func() { _ = wanted.Close() }()
+	folder, err := os.OpenRoot(path)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := folder.Stat("."); err != nil || !isFile(wanted, info) {
+		_ = folder.Close()
+		return nil, cmp.Or(err, ports.ErrLinked)
+	}
+	return folder, nil
 }
 
-func replace(path string, data []byte, perm fs.FileMode, finish func(*os.File) error) (err error) {
-	name := filepath.Join(filepath.Dir(path), ".mirror-"+rand.Text()+".tmp")
-	twin, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+func makeFolder(path string, perm fs.FileMode) error {
+	parent, err := holdFolder(filepath.Dir(path), perm)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = parent.Close() }()
+	return parent.MkdirAll(filepath.Base(path), perm)
+}
+
+func isFile(file *os.File, info fs.FileInfo) bool {
+	own, err := file.Stat()
+	return err == nil && os.SameFile(own, info)
+}
+
+func replace(folder *os.Root, target string, data []byte, perm fs.FileMode, finish func(*os.File) error) (err error) {
+	name := ".mirror-" + rand.Text() + ".tmp"
+	twin, err := folder.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}
 	defer func() {
 		if err != nil {
 			_ = twin.Close()
-			_ = os.Remove(name)
+			_ = folder.Remove(name)
 		}
 	}()
 	if _, err := twin.Write(data); err != nil {
@@ -93,7 +136,7 @@ func replace(path string, data []byte, perm fs.FileMode, finish func(*os.File) e
 	if err := twin.Close(); err != nil {
 		return err
 	}
-	return os.Rename(name, path)
+	return folder.Rename(name, target)
 }
 
 // overwrite changes a file in place, and puts the old content back on failure.

@@ -45,6 +45,7 @@ type Parts struct {
 	Log           ports.Log
 	Inference     Inference
 	Checkouts     Checkouts
+	Consent       Consent
 	Extensions    []ports.Extension
 }
 

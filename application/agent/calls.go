@@ -20,13 +20,14 @@ const (
 // job is a call on its way through the gate. It runs unless it has a result by then.
 type job struct {
 	conversation.Call
-	plan   ports.Plan
-	result *conversation.Message
-	done   chan struct{}
+	plan     ports.Plan
+	decision conversation.Decision
+	result   *conversation.Message
+	done     chan struct{}
 }
 
 func (j *job) start() conversation.Start {
-	return conversation.Start{CallID: j.ID, Name: j.Name, Subject: storable(j.plan.Preview.Subject)}
+	return conversation.Start{CallID: j.ID, Name: j.Name, Subject: storable(j.plan.Preview.Subject), Decision: j.decision}
 }
 
 func (j *job) settle(outcome conversation.Outcome, text string) {

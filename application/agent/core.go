@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"mirror/domain/approval"
 	"mirror/domain/setting"
 	"mirror/ports"
 )
@@ -32,11 +31,6 @@ func (a *Agent) coreExtension() ports.Extension {
 				Early:       true,
 				Run:         func(_ context.Context, w ports.Workspace, _ string) error { w.Emit(ports.Quit{}); return nil },
 			},
-			{
-				CommandInfo: ports.CommandInfo{Name: "permissions", Usage: "[manual|auto|toggle]", Group: "Settings", Summary: "Choose whether tool calls need approval"},
-				WhileBusy:   true,
-				Run:         chooseMode,
-			},
 		},
 	}
 }
@@ -58,38 +52,4 @@ func showStatus(_ context.Context, w ports.Workspace, _ string) error {
 		"Model         %s\nProvider      %s\nEffort        %s\nApprovals     %s\nConversation  %s\nDirectory     %s\nTurn          %s",
 		status.Model.ID, provider, effort, status.Mode.Label(), status.Conversation, status.Dir, turn)})
 	return nil
-}
-
-func chooseMode(ctx context.Context, w ports.Workspace, name string) error {
-	current := w.Status().Mode
-	switch {
-	case name == "toggle" && current == approval.Auto:
-		name = string(approval.Manual)
-	case name == "toggle":
-		name = string(approval.Auto)
-	case name == "":
-		choice := func(mode approval.Mode, detail string) ports.Choice {
-			return ports.Choice{Value: string(mode), Label: mode.Label(), Detail: detail, Checked: mode == current}
-		}
-		answer, err := w.Ask(ctx, ports.Question{
-			Kind: ports.Select, Title: "Tool approvals", Value: string(current), Hint: "Pass --approval-mode.",
-			Choices: []ports.Choice{
-				choice(approval.Manual, "Ask before commands, edits and anything outside this folder"),
-				choice(approval.Auto, "Run everything without asking"),
-			},
-		})
-		if err != nil {
-			return err
-		}
-		name = answer.Value
-	}
-	mode, err := approval.ParseMode(name)
-	if err != nil {
-		return &ports.UsageError{Err: err}
-	}
-	w.SetMode(mode)
-	if !w.Interactive() {
-		return nil
-	}
-	return w.SaveMode(ctx)
 }

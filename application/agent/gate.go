@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
+	"mirror/application/shellscript"
 	"mirror/application/toolbox"
 	"mirror/domain/approval"
 	"mirror/domain/conversation"
@@ -13,6 +13,16 @@ import (
 )
 
 const notRunText = "Not run: the user interrupted the turn."
+
+// Consent knows what the user has allowed beyond the mode, and asks for more.
+type Consent interface {
+	// Granted returns a workspace's rules and added directories.
+	Granted(ports.Workspace) (rules []approval.Rule, dirs []string)
+	// Ask puts a call to the user. It returns no decision if the user changed the mode instead.
+	Ask(context.Context, ports.Workspace, approval.Call, approval.Decision, ports.Question) (*conversation.Decision, error)
+	// Remedy says what would let a call run with nobody to ask.
+	Remedy(ports.Workspace, approval.Call, approval.Decision) string
+}
 
 // gate validates, previews and approves a call. One that may not run gets its result here.
 func (t *turn) gate(ctx context.Context, j *job, stop conversation.Stop, last bool) {
@@ -27,40 +37,66 @@ func (t *turn) gate(ctx context.Context, j *job, stop conversation.Stop, last bo
 	case tool.Prepare == nil:
 		j.settle(conversation.Failed, toolbox.Missing(t.w.History().Setup(), j.Name))
 	default:
-		err := t.w.guard(func() (err error) {
-			j.plan, err = tool.Prepare(ctx, t.w, j.Arguments)
-			return err
-		})
-		if err != nil {
-			j.settle(conversation.Failed, err.Error())
-		} else if decision := t.w.Policy().Decide(j.plan.Action); decision.Ask {
-			t.approve(ctx, j, decision)
+		for j.result == nil && !j.decision.Allowed {
+			if err := t.w.guard(func() error { return t.decide(ctx, j, tool) }); err != nil {
+				j.settle(conversation.Failed, err.Error())
+			}
 		}
 	}
 }
 
-func (t *turn) approve(ctx context.Context, j *job, decision approval.Decision) {
+// decide leaves a job open if the mode changes meanwhile: a plan fits the mode that it was made in.
+func (t *turn) decide(ctx context.Context, j *job, tool ports.Tool) (err error) {
 	w := t.w
-	if !w.Interactive() {
-		t.refused = append(t.refused, fmt.Sprintf("%s %.200q", j.Name, j.plan.Preview.Subject))
+	mode := w.Status().Mode
+	if j.plan, err = tool.Prepare(ctx, w, j.Arguments); err != nil {
+		return err
+	}
+	policy := w.Policy()
+	if policy.Mode != mode {
+		return nil
+	}
+	call := approval.Call{Tool: tool.Name, Action: j.plan.Action, Script: shellscript.Parse(j.plan.Action.Command)}
+	switch decision := policy.Decide(call); {
+	case decision.Verdict != approval.Ask:
+		j.follow(decision)
+	case w.Interactive():
+		t.approve(ctx, j, call, decision)
+	default:
+		t.refused = append(t.refused, fmt.Sprintf("%s %.200q (%s)", j.Name, j.plan.Preview.Subject, w.Consent.Remedy(w, call, decision)))
+		j.decision.Reason = storable("Nobody to ask. " + decision.Reason)
 		j.settle(conversation.Rejected, "Refused: this call needs approval, and nobody is here to give it. Go on without it, and say what is left to do.")
-		return
 	}
-	question := ports.Question{Kind: ports.Approval, Title: j.Name, Detail: j.plan.Action.Warning, Preview: j.plan.Preview, Call: j.Call}
-	if len(decision.Outside) > 0 {
-		question.Detail = "Outside the workspace: " + strings.Join(decision.Outside, ", ")
+	return nil
+}
+
+func (j *job) follow(decision approval.Decision) {
+	j.decision = conversation.Decision{Allowed: decision.Verdict == approval.Allow, Reason: storable(decision.Reason)}
+	if !j.decision.Allowed {
+		j.settle(conversation.Rejected, "Refused. "+decision.Reason+"\nDo not reach the same effect another way; tell the user if you need it.")
 	}
+}
+
+func (t *turn) approve(ctx context.Context, j *job, call approval.Call, asked approval.Decision) {
+	w := t.w
 	w.SetActivity(ports.Activity{Text: "Waiting for approval"})
-	answer, err := w.Ask(ctx, question)
+	decision, err := w.Consent.Ask(ctx, w, call, asked, ports.Question{Kind: ports.Approval, Title: j.Name, Preview: j.plan.Preview, Call: j.Call})
 	if errors.Is(err, ports.ErrDismissed) {
 		w.Send(ports.Interrupt{})
 	}
-	switch reason := strings.TrimSpace(answer.Text); {
-	case err != nil:
+	if err != nil {
 		j.settle(conversation.NotRun, notRunText)
-	case answer.Value == ports.Yes:
-	case reason != "":
-		j.settle(conversation.Rejected, "The user rejected this call, saying: "+reason)
+	}
+	if decision == nil {
+		return
+	}
+	j.decision, j.decision.Reason = *decision, storable(decision.Reason)
+	switch now := w.Policy().Decide(call); {
+	case decision.Allowed && now.Verdict == approval.Deny: // by a rule or mode that came while it waited
+		j.follow(now)
+	case decision.Allowed:
+	case decision.Reason != "":
+		j.settle(conversation.Rejected, "The user rejected this call, saying: "+decision.Reason)
 	default:
 		j.settle(conversation.Rejected, "The user rejected this call. Do not reach the same effect another way; ask what they want.")
 	}

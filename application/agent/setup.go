@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"mirror/application/toolbox"
@@ -72,11 +73,17 @@ func (t *turn) update(ctx context.Context) (entries []conversation.Entry, err er
 
 // Policy implements ports.Controls.
 func (w *Workspace) Policy() approval.Policy {
-	policy := approval.Policy{Mode: w.Status().Mode, Home: w.Launch.Paths.Home, Writable: []string{w.dir}, Readable: []string{w.dir}}
+	rules, added := w.Consent.Granted(w)
+	policy := approval.Policy{Mode: w.Status().Mode, Home: w.Launch.Paths.Home, Rules: rules}
 	for _, extension := range w.enabled() {
 		if extension.Readable != nil {
 			policy.Readable = append(policy.Readable, extension.Readable(w)...)
 		}
+		if extension.Scratch != nil {
+			policy.Scratch = append(policy.Scratch, extension.Scratch(w)...)
+		}
 	}
+	policy.Writable = slices.Concat([]string{w.dir}, added, policy.Scratch)
+	policy.Readable = slices.Concat(policy.Writable, policy.Readable)
 	return policy
 }

@@ -96,8 +96,8 @@ func (w *Workspace) startMode(ctx context.Context) error {
 		return &ports.UsageError{Err: err}
 	}
 	if w.Launch.ApprovalMode == "" {
-		if !w.Interactive() && !w.Trusted() {
-			mode = approval.Manual // a remembered auto was not chosen for this folder
+		if !w.Interactive() && !w.Trusted() && mode != approval.ReadOnly {
+			mode = approval.Manual // a remembered, looser mode was not chosen for this folder
 		}
 		w.SetMode(mode)
 		return nil

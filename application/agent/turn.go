@@ -28,7 +28,7 @@ func (w *Workspace) runTurn(ctx context.Context, prompts []ports.Submit) {
 	t := &turn{w: w}
 	err := t.run(ctx, prompts)
 	if err == nil && len(t.refused) > 0 {
-		err = fmt.Errorf("refused for want of approval: %s. To let such calls run, pass --approval-mode auto", strings.Join(t.refused, "; "))
+		err = fmt.Errorf("refused for want of approval: %s", strings.Join(t.refused, "; "))
 	}
 	for _, extension := range w.enabled() {
 		if extension.AfterTurn != nil {

@@ -67,7 +67,7 @@ func (k *keeper) tools() []ports.Tool {
 	return []ports.Tool{search, tools.Define("save_memory", saveDescription, func(_ context.Context, w ports.Workspace, r saveRequest) (ports.Plan, error) {
 		r.Action = cmp.Or(r.Action, "remember")
 		subject := r.Action + " " + clip(cmp.Or(oneLine(r.Content), r.ID, r.Key), memory.MaxContent)
-		return tools.TextPlan(free, subject, func(ctx context.Context) (string, error) {
+		return tools.TextPlan(approval.Action{Effect: approval.Read, Records: true}, subject, func(ctx context.Context) (string, error) {
 			if r.Action == "remember" || r.Action == "pin" && r.Content != "" && r.ID == "" {
 				return k.saveNew(ctx, w, r)
 			}

@@ -102,7 +102,7 @@ func (f *Finder) Grep(ctx context.Context, root string, paths []string, search *
 				if i >= len(paths) {
 					return
 				}
-				file, err := f.files.Open(prefix + paths[i])
+				file, err := f.files.Exact().Open(prefix + paths[i])
 				if err == nil {
 					err = s.scan(ctx, file)
 					_ = file.Close()

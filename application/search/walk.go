@@ -36,6 +36,7 @@ func New(files ports.Files, env ports.Env, launch ports.Launch) *Finder {
 // Scope is the part of a tree to walk. It never includes the folders of version
 // control systems below Root.
 type Scope struct {
+	// Root has its symlinks resolved.
 	Root string
 	// Top is where ignore files above Root start to count, outside a repository.
 	Top string
@@ -93,7 +94,7 @@ func (f *Finder) Walk(ctx context.Context, scope Scope) (Listing, error) {
 func workers() int { return min(runtime.GOMAXPROCS(0), 12) }
 
 func (w *walk) list(ctx context.Context, dir string, rules *ignores, into *folder) error {
-	entries, err := w.files.ReadDir(dir)
+	entries, err := w.files.Exact().ReadDir(dir)
 	if err != nil {
 		w.unreadable.Add(1)
 		return err

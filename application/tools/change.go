@@ -101,7 +101,7 @@ func (k *Kit) change(w ports.Workspace, t target, revise revise) (ports.Plan, er
 		next, report, err = revise(file)
 	}
 	preview := ports.Preview{Subject: t.shown}
-	if err != nil && !w.Policy().Decide(t.action(approval.Read)).Ask {
+	if err != nil && w.Policy().Decide(approval.Call{Tool: "read", Action: t.action(approval.Read)}).Verdict == approval.Allow {
 		return ports.Plan{}, err
 	}
 	if err == nil {
@@ -114,7 +114,7 @@ func (k *Kit) change(w ports.Workspace, t target, revise revise) (ports.Plan, er
 		if now, exists, err := k.load(t); err != nil || exists != file.exists || now != file.content {
 			return ports.Output{}, cmp.Or(err, fmt.Errorf("%s changed while this call waited, so nothing was written: read it again", t.shown))
 		}
-		if err := k.Files.Write(t.path, []byte(next), 0o666); err != nil {
+		if err := k.Files.Exact().Write(t.path, []byte(next), 0o666); err != nil {
 			return ports.Output{}, fmt.Errorf("nothing was written: %w", t.explain(err))
 		}
 		// An edit to a file that the model does not know leaves the rest of it unknown.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"mirror/application/search"
@@ -61,12 +62,17 @@ func (k *Kit) prepareGrep(w ports.Workspace, args arguments) (ports.Plan, error)
 		if err != nil {
 			return ports.Output{}, err
 		}
+		found := len(listing.Paths)
+		if root.path == t.path { // a file that was named has been approved itself
+			policy := w.Policy()
+			listing.Paths = slices.DeleteFunc(listing.Paths, func(path string) bool { return policy.Withholds(filepath.Join(root.path, path)) })
+		}
 		findings, err := k.Finder.Grep(ctx, root.path, listing.Paths, query)
 		if err != nil {
 			return ports.Output{}, err
 		}
-		text := cmp.Or(rows.show(grepRows(root, findings.Hits, query.Query, args["-n"] != false)), noMatches(len(listing.Paths), findings.Binary))
-		return ports.Output{Text: joinLines(text, unreadable(listing.Unreadable+findings.Unreadable))}, nil
+		text := cmp.Or(rows.show(grepRows(root, findings.Hits, query.Query, args["-n"] != false)), noMatches(found, findings.Binary))
+		return ports.Output{Text: joinLines(text, unreadable(listing.Unreadable+findings.Unreadable), withheld(found-len(listing.Paths)))}, nil
 	})), nil
 }
 
@@ -125,6 +131,13 @@ func grepRows(root target, hits []search.Hit, query search.Query, numbered bool)
 		}
 	}
 	return rows
+}
+
+func withheld(files int) string {
+	if files == 0 {
+		return ""
+	}
+	return fmt.Sprintf("[Not searched, as secret or under a rule: %d of the files.]", files)
 }
 
 func noMatches(files, binary int) string {

@@ -23,7 +23,7 @@ func (k *Kit) viewImage() ports.Tool {
 func (k *Kit) prepareViewImage(w ports.Workspace, args arguments) (ports.Plan, error) {
 	t := k.target(w, args.text("file_path"))
 	return k.plan(t, approval.Read, ports.Preview{Subject: t.shown}, func(context.Context) (ports.Output, error) {
-		data, err := k.Files.Read(t.path, maxImageBytes)
+		data, err := k.Files.Exact().Read(t.path, maxImageBytes)
 		if errors.Is(err, ports.ErrTooLarge) {
 			return ports.Output{}, fmt.Errorf("%s is over %d MB: make a smaller copy with bash", t.shown, maxImageBytes>>20)
 		}

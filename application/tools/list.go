@@ -98,7 +98,7 @@ func (k *Kit) ls() ports.Tool {
 func (k *Kit) prepareLs(w ports.Workspace, args arguments) (ports.Plan, error) {
 	t := k.target(w, args.text("path"))
 	return k.plan(t, approval.Read, ports.Preview{Subject: t.shown}, func(context.Context) (ports.Output, error) {
-		entries, err := k.Files.ReadDir(t.path)
+		entries, err := k.Files.Exact().ReadDir(t.path)
 		if err != nil {
 			return ports.Output{}, t.explain(err)
 		}

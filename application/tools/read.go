@@ -51,7 +51,7 @@ func (k *Kit) prepareRead(w ports.Workspace, args arguments) (ports.Plan, error)
 
 // load returns the content of a text file.
 func (k *Kit) load(t target) (content string, exists bool, err error) {
-	data, err := k.Files.Read(t.path, edit.MaxSize)
+	data, err := k.Files.Exact().Read(t.path, edit.MaxSize)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", false, nil

@@ -59,7 +59,7 @@ func shorten(dir, path string) string {
 func (t target) below(path string) string { return filepath.Join(t.shown, path) }
 
 func (t target) action(effect approval.Effect) approval.Action {
-	return approval.Action{Effect: effect, Paths: []string{t.path}}
+	return approval.Action{Effect: effect, Paths: []string{t.path}, Aliases: []string{filepath.Clean(t.named)}}
 }
 
 // plan returns a call that acts on t only if t still leads to what was approved.
@@ -83,6 +83,8 @@ func (t target) explain(err error) error {
 		return fmt.Errorf("%s does not exist: look for it with glob or ls", t.shown)
 	case errors.Is(err, ports.ErrNotRegular):
 		return fmt.Errorf("%s is not a regular file: if it is a folder, list it with ls", t.shown)
+	case errors.Is(err, ports.ErrLinked):
+		return fmt.Errorf("%s now leads somewhere else: repeat the call", t.shown)
 	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("%s is read-only or not yours to use (permission denied): tell the user if you need it", t.shown)
 	}

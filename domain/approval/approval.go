@@ -1,4 +1,5 @@
-// Package approval decides which tool calls need the user's consent.
+// Package approval decides which tool calls run, which need the user's consent
+// and which are refused.
 package approval
 
 // Effect is the most that a call can do.
@@ -18,6 +19,10 @@ type Action struct {
 	Effect Effect
 	// Paths are the files and folders that it touches: absolute, symlinks resolved.
 	Paths []string
+	// Aliases are other absolute names by which the call reaches Paths. They can only count against it.
+	Aliases []string
+	// Records marks a Read that changes mirror's own records, such as its memory.
+	Records bool
 	// Command is the shell command that it runs, if any.
 	Command string
 	// Confined means that the sandbox bounds its files and network as the mode needs.
@@ -28,36 +33,47 @@ type Action struct {
 	Warning string
 }
 
-// Policy is the rights of a workspace. Its paths are absolute, with symlinks resolved.
+// Call is an action with all that rules know it by.
+type Call struct {
+	Tool string
+	Action
+	// Script is Command, parsed.
+	Script Script
+}
+
+// Policy is the rights of a workspace. Its paths are absolute and clean, with symlinks resolved.
 type Policy struct {
 	Mode Mode
 	Home string
-	// Writable are the workspace, which is first, and the added directories.
+	// Writable are the workspace, which is first, the added directories and Scratch.
 	Writable []string
 	// Readable are the folders that may be read unasked, Writable among them.
 	Readable []string
+	// Scratch are mirror's own folders, which the file tools may write in every mode.
+	Scratch []string
+	Rules   []Rule
 }
 
-// Decision is the verdict on an action.
+// Verdict is what becomes of a call.
+type Verdict int
+
+// The verdicts, the mildest first.
+const (
+	Allow Verdict = iota
+	Ask
+	Deny
+)
+
+// Verdicts lists the verdicts, the strictest first.
+func Verdicts() []Verdict { return []Verdict{Deny, Ask, Allow} }
+
+func (v Verdict) String() string { return [...]string{"allow", "ask", "deny"}[v] }
+
+// Decision is a verdict and its cause.
 type Decision struct {
-	Ask bool
-	// Outside lists the action's paths that leave the workspace.
-	Outside []string
-}
-
-// Decide is the one place where a call is let through or put to the user.
-func (p Policy) Decide(action Action) Decision {
-	if action.Warning != "" || action.Unconfined != "" {
-		return Decision{Ask: true}
-	}
-	if p.Mode == Auto || action.Confined && (p.Mode == Guarded || p.Mode == ReadOnly) {
-		return Decision{}
-	}
-	var outside []string
-	for _, path := range action.Paths {
-		if !inside(p.Readable, path) {
-			outside = append(outside, path)
-		}
-	}
-	return Decision{Ask: action.Effect != Read || len(outside) > 0, Outside: outside}
+	Verdict Verdict
+	// Reason is a phrase for people and the model.
+	Reason string
+	// Routine marks an Ask that has no cause but the mode.
+	Routine bool
 }

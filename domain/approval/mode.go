@@ -29,6 +29,18 @@ func ParseMode(name string) (Mode, error) {
 	return "", fmt.Errorf("unknown approval mode %q: use %s, %s, %s or %s", name, ReadOnly, Manual, Guarded, Auto)
 }
 
+// ParseSafety reads a mode by the names of /safety, where "auto" is Guarded.
+func ParseSafety(name string) (Mode, error) {
+	if mode, found := map[string]Mode{"ask": Manual, "auto": Guarded, "full-access": Auto}[plainName(name)]; found {
+		return mode, nil
+	}
+	mode, err := ParseMode(name)
+	if err != nil {
+		err = fmt.Errorf("unknown safety mode %q: use read_only, ask, auto or full_access", name)
+	}
+	return mode, err
+}
+
 func plainName(name string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "_", "-")
 }
@@ -39,4 +51,18 @@ func (m Mode) Label() string {
 		return "manual"
 	}
 	return string(m)
+}
+
+// Summary says in a line what the mode allows.
+func (m Mode) Summary() string {
+	switch m {
+	case ReadOnly:
+		return "Read and run sandboxed commands; change nothing"
+	case Guarded:
+		return "Edit here and run sandboxed commands; ask for the rest"
+	case Auto:
+		return "Run everything without asking"
+	default:
+		return "Ask before commands, edits and anything outside this folder"
+	}
 }

@@ -46,9 +46,19 @@ func below(dir, names string) (paths []string) {
 	return paths
 }
 
+// cut returns what a clean path has below dir, with slashes.
+func cut(dir, path string) (rest string, found bool) {
+	const separator = string(filepath.Separator)
+	rest, found = strings.CutPrefix(path, strings.TrimSuffix(dir, separator))
+	if !found || dir == "" || rest != "" && rest[0] != filepath.Separator {
+		return "", false
+	}
+	return filepath.ToSlash(strings.TrimPrefix(rest, separator)), true
+}
+
 func inside(dirs []string, path string) bool {
 	for _, dir := range dirs {
-		if Within(dir, path) {
+		if _, found := cut(dir, path); found {
 			return true
 		}
 	}

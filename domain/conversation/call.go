@@ -14,6 +14,15 @@ type Start struct {
 	Name   string `json:"name"`
 	// Subject is what the call acts on, for people: a path, command or pattern.
 	Subject string `json:"subject,omitempty"`
+	// Decision is zero for a call that never came to be decided.
+	Decision Decision `json:"decision,omitzero"`
+}
+
+// Decision records whether a call was let through, by whom and why.
+type Decision struct {
+	Allowed bool   `json:"allowed"`
+	ByUser  bool   `json:"by_user,omitzero"`
+	Reason  string `json:"reason,omitempty"`
 }
 
 // Outcome says what became of a call.

@@ -20,6 +20,8 @@ type approval struct {
 	options  []ports.Choice
 	cursor   int
 	reason   field
+	// cramped is set while only the chosen option is shown.
+	cramped bool
 }
 
 func (a *approval) update(question ports.Question) {
@@ -35,11 +37,12 @@ func (a *approval) update(question ports.Question) {
 // draw lays out all of the call, with nothing dropped and nothing invisible.
 func (a *approval) draw(space Space) []string {
 	var lines []string
-	for line := range strings.Lines(plaintext.Reveal(a.question.Preview.Subject)) {
-		lines = append(lines, rows.Break(space.Theme.Code.Render(strings.TrimSuffix(line, "\n")), space.Width)...)
-	}
 	for _, line := range prose(plaintext.Reveal(a.question.Detail), space.Width) {
 		lines = append(lines, space.Theme.Warning.Render(line))
+	}
+	// A command comes last, so that the rows which stay in sight are its own end.
+	for line := range strings.Lines(plaintext.Reveal(a.question.Preview.Subject)) {
+		lines = append(lines, rows.Break(space.Theme.Code.Render(strings.TrimSuffix(line, "\n")), space.Width)...)
 	}
 	if a.question.Preview.Diff != "" {
 		lines = append(lines, diff.Render(a.question.Preview.Diff, space.Width, space.Theme)...)
@@ -63,7 +66,7 @@ func (a *approval) press(key terminal.Key) Result {
 	case a.explaining():
 		a.reason.press(key)
 	case number >= 1 && number <= count:
-		if a.cursor = number - 1; !a.explaining() {
+		if a.cursor = number - 1; !a.explaining() && (!a.cramped || a.options[a.cursor].Detail == "") {
 			return a.choose()
 		}
 	default:
@@ -94,11 +97,13 @@ func (a *approval) choose() Result {
 func (a *approval) view(space Space) View {
 	heading, gap := title("Allow "+a.question.Title+"?", space), spacer(space)
 	first, count := 0, len(a.options)
-	if space.Height < len(heading)+count+3 {
+	rule := a.rule(first, count, space)
+	if a.cramped = space.Height < len(heading)+count+len(rule)+3; a.cramped {
 		// On a tiny screen the call matters more than the options that are not chosen.
 		heading, first, count = heading[:min(1, len(heading))], a.cursor, 1
+		rule = a.rule(first, count, space)
 	}
-	call := a.call.view(space, space.Height-len(heading)-len(gap)-count)
+	call := a.call.view(space, space.Height-len(heading)-len(gap)-count-len(rule))
 	view := View{Rows: slices.Concat(heading, call, gap)}
 	th := space.Theme
 	for i := first; i < first+count; i++ {
@@ -113,8 +118,31 @@ func (a *approval) view(space Space) View {
 		default:
 			view.Rows = append(view.Rows, th.Selected.Render(th.Pointer+" "+label))
 		}
+		if option.Detail != "" && (i+1 == first+count || a.options[i+1].Detail == "") {
+			view.Rows = append(view.Rows, rule...)
+		}
 	}
 	return view
+}
+
+// rule lays out, whole, the Detail that some of the shown options share: the rule that they would add.
+func (a *approval) rule(first, count int, space Space) (lines []string) {
+	const indent = "     "
+	var numbers []string
+	var text string
+	for i := first; i < first+count; i++ {
+		if detail := a.options[i].Detail; detail != "" {
+			numbers, text = append(numbers, strconv.Itoa(i+1)), detail
+		}
+	}
+	if text == "" {
+		return nil
+	}
+	text = space.Theme.Muted.Render("Rule for "+strings.Join(numbers, " and ")+": ") + space.Theme.Code.Render(plaintext.Reveal(text))
+	for _, line := range rows.Break(text, max(space.Width-len(indent), 1)) {
+		lines = append(lines, indent+line)
+	}
+	return lines
 }
 
 func (a *approval) hints() []ports.KeyHint {

@@ -1,0 +1,119 @@
+package permissions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"mirror/application/shellscript"
+	"mirror/domain/approval"
+	"mirror/domain/conversation"
+	"mirror/domain/plaintext"
+	"mirror/domain/setting"
+	"mirror/ports"
+)
+
+var dirsField = setting.Field{
+	Key: "additional_dirs", Kind: setting.List,
+	Help: "Folders that tools treat like the project's own; a relative path starts from the project",
+}
+
+func (p *Permissions) readDirs(w ports.Workspace) (dirs []string, err error) {
+	for _, source := range []struct {
+		name  string
+		paths []string
+	}{
+		{"--add-dir", p.launch.AddDirs},
+		{fmt.Sprintf("~/.mirror/config.json, %q", dirsField.Key), setting.Get[[]string](w.Settings(), dirsField)},
+	} {
+		for _, path := range source.paths {
+			dir, err := p.pin(w.Origin(), path)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", source.name, err)
+			}
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs, nil
+}
+
+// pin resolves a configured path only once, so that a link put there later gains nothing.
+func (p *Permissions) pin(base, name string) (dir string, err error) {
+	p.mu.Lock()
+	dir, known := p.pinned[[2]string{base, name}]
+	p.mu.Unlock()
+	if !known {
+		if dir, err = p.findDir(base, name); err == nil {
+			p.mu.Lock()
+			p.pinned[[2]string{base, name}] = dir
+			p.mu.Unlock()
+		}
+	}
+	return dir, err
+}
+
+func (p *Permissions) findDir(base, name string) (string, error) {
+	if name = strings.TrimSpace(name); name == "" {
+		return "", errors.New("a path is blank. Name a folder, or remove it")
+	}
+	dir, err := p.files.Resolve(approval.Locate(name, base, p.launch.Paths.Home))
+	var info fs.FileInfo
+	if err == nil {
+		info, err = p.files.Stat(dir)
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("%s does not exist. Create it, or correct the path", dir)
+	case err != nil:
+		return "", err
+	case !info.IsDir():
+		return "", fmt.Errorf("%s is not a folder. Name the folder that holds it", dir)
+	}
+	return dir, nil
+}
+
+func (p *Permissions) dirs(w ports.Workspace) (dirs []string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, dir := range slices.Concat(p.configured[w.Dir()].dirs, p.added) {
+		if dir != w.Dir() && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+func (p *Permissions) addDir(_ context.Context, w ports.Workspace, name string) error {
+	if name != "" {
+		dir, err := p.findDir(w.Dir(), name)
+		// Terminals quote or escape a folder that is dropped on them.
+		if parts := shellscript.Parse(name).Parts; err != nil && len(parts) == 1 && len(parts[0].Words) == 1 && !parts[0].Words[0].Open {
+			dir, err = p.findDir(w.Dir(), parts[0].Words[0].Text)
+		}
+		if err != nil {
+			return &ports.UsageError{Err: err}
+		}
+		p.mu.Lock()
+		p.added = append(p.added, dir)
+		p.mu.Unlock()
+	}
+	text := "No folder is added. Add one with /add-dir <path>."
+	if dirs := p.dirs(w); len(dirs) > 0 {
+		text = "Added folders:\n" + plaintext.Reveal(strings.Join(dirs, "\n"))
+	}
+	w.Emit(ports.Notice{Text: text})
+	return nil
+}
+
+func (p *Permissions) sections(_ context.Context, w ports.Workspace) (sections []conversation.Section, _ error) {
+	if dirs := p.dirs(w); len(dirs) > 0 {
+		sections = append(sections, conversation.Section{Name: "directories", Fact: true, Text: fmt.Sprintf("You may also work in these folders: %q", dirs)})
+	}
+	if w.Status().Mode == approval.ReadOnly {
+		sections = append(sections, conversation.Section{Name: "mode", Fact: true, Text: "The mode is read-only: calls that would change anything are refused."})
+	}
+	return sections, nil
+}
