@@ -83,7 +83,7 @@ func (f Fields) Flag(key string, otherwise bool) bool {
 }
 
 func scalar(value string) (string, bool) {
-	if len(value) > maxValue {
+	if value == "" || len(value) > maxValue {
 		return "", false
 	}
 	file, err := parser.ParseBytes([]byte("key: "+value+"\n"), 0)

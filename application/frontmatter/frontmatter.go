@@ -20,11 +20,11 @@ type Document struct {
 
 // Parse splits a file. Its error starts with the line at fault, as in "line 2: ...".
 func Parse(data []byte) (Document, error) {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "").Replace(string(data)), "\n")
-	for i, line := range lines {
-		if _, err := textfile.Decode([]byte(line)); err != nil {
-			return Document{}, fmt.Errorf("line %d: %w", i+1, err)
-		}
+	text := strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n"), "\r", "\n")
+	lines := strings.Split(text, "\n")
+	if _, err := textfile.Decode(data); err != nil {
+		at := slices.IndexFunc(lines, func(line string) bool { _, err := textfile.Decode([]byte(line)); return err != nil })
+		return Document{}, fmt.Errorf("line %d: %w", at+1, err)
 	}
 	var document Document
 	body := max(slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" }), 0)

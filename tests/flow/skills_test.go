@@ -198,3 +198,16 @@ func TestManySkillsStayWithinABudgetAndCanBeFound(t *testing.T) {
 		expectContains(t, found.Text, "- a-typical-name-7: topic7 and")
 	}
 }
+
+// BenchmarkFirstTurnWithSkills reads 200 skills of 8 KB.
+func BenchmarkFirstTurnWithSkills(b *testing.B) {
+	w := newWorld(b)
+	for i := range 200 {
+		putSkill(w, fmt.Sprint(userSkills, "skill-", i), "description:"+strings.Repeat(" and so on", 30), strings.Repeat("A line of instructions, of usual length.\n", 200))
+	}
+	for b.Loop() {
+		s := w.start()
+		requestFor(s, "hi")
+		s.quit()
+	}
+}
