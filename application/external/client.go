@@ -108,6 +108,9 @@ func (m *member) act(method string, q request) error {
 	}
 	switch method {
 	case "show":
+		if q.Level == ports.Info && !m.w.Interactive() && m.commands.Load() == 0 {
+			q.Level = ports.Warning // a run's stdout is for its answer, or its command's output
+		}
 		m.w.Emit(ports.Notice{Level: q.Level, Text: q.Text})
 	case "submit":
 		m.w.Send(ports.Submit{Text: q.Text, Literal: true})

@@ -3,6 +3,7 @@ package external
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 
 	"mirror/ports"
 )
@@ -16,6 +17,8 @@ type member struct {
 	quit context.CancelFunc
 	// settled closes once it has joined, or never will.
 	settled chan struct{}
+	// commands counts those that are being waited for.
+	commands atomic.Int32
 
 	joined bool
 	fault  error

@@ -3,6 +3,7 @@ package external
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,8 +15,12 @@ import (
 	"mirror/ports"
 )
 
-// commandWait is how long a command holds up its workspace. It still takes effect after that.
-const commandWait = 2 * time.Second
+const (
+	// commandWait is how long a command holds up someone at the screen. It still takes effect after that.
+	commandWait = 2 * time.Second
+	// effectsWait is how long a run, which ends with its command, waits for that and its effects.
+	effectsWait = time.Minute
+)
 
 // command is a slash command as the protocol has it.
 type command struct {
@@ -116,7 +121,7 @@ func (c *catalog) addCommands(extension *ports.Extension, m *member) {
 				if declared.NeedsText && text == "" {
 					return &ports.UsageError{Err: fmt.Errorf("usage: /%s %s", names[0], declared.Usage)}
 				}
-				return m.invoke(ctx, "command", params{"name": declared.Name, "text": text})
+				return m.invoke(ctx, "command", params{"name": declared.Name, "text": text, "wait": !m.w.Interactive()})
 			},
 		})
 	}
@@ -145,10 +150,16 @@ func (c *catalog) addKeys(extension *ports.Extension, m *member) {
 func (m *member) invoke(ctx context.Context, method string, p params) error {
 	p["workspace"] = m.w.Dir()
 	m.e.locked(m.sync)
-	ctx, cancel := context.WithTimeout(ctx, commandWait)
-	defer cancel()
-	if err := m.host.Call(ctx, method, p, nil); err != nil && ctx.Err() != nil {
-		return fmt.Errorf("extension %s is busy. It will take this up when it can", m.source.name)
+	limit, late := commandWait, "is busy. It will take this up when it can"
+	if !m.w.Interactive() {
+		limit, late = effectsWait, fmt.Sprint("did not finish in ", effectsWait)
 	}
-	return nil
+	m.commands.Add(1)
+	defer m.commands.Add(-1)
+	if err := m.call(ctx, limit, method, p, nil); err != nil && ctx.Err() == nil {
+		if _, own := errors.AsType[*ports.HostError](err); own { // the run reports the end of its host
+			return fmt.Errorf("extension %s %s", m.source.name, late)
+		}
+	}
+	return ctx.Err()
 }

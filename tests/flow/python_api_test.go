@@ -201,3 +201,12 @@ func BenchmarkPythonCommandToWidget(b *testing.B) {
 		s.widgetShows("probe", strconv.Itoa(n))
 	}
 }
+
+func TestARunWaitsForAPythonCommandsEffectsAndKeepsOtherTextOffStdout(t *testing.T) {
+	w := pythonWorld(t).installProbe()
+	w.Launch.Interactive = false
+	s := w.start()
+	s.noticed("to first")
+	s.run("/do context.workspace.run('cat README')")
+	expectEqual(t, only[ports.Notice](s.seen), []ports.Notice{{Level: ports.Warning, Text: "to first"}, {Text: "b'read me'"}})
+}

@@ -143,9 +143,9 @@ class Server:
     async def on_answer(self, workspace: str, dialog: str, key: str, value: str) -> None:
         self._sessions[workspace].answer(dialog, key, value)
 
-    async def on_command(self, workspace: str, name: str, text: str) -> None:
+    async def on_command(self, workspace: str, name: str, text: str, wait: bool) -> None:
         session = self._sessions[workspace]
-        now = session.state
+        now, earlier = session.state, set(session.tasks)
         context = commands.CommandContext(
             model=now.status_bar.model,
             reasoning_effort=now.status_bar.reasoning_effort,
@@ -157,6 +157,8 @@ class Server:
         with session.guard("/" + name):
             session.dispatch(self._commands[name].handler(context, text))
         session.show()
+        while wait and (started := session.tasks - earlier):
+            await asyncio.wait(started)
 
     async def on_key(self, workspace: str, index: int) -> None:
         session, binding = self._sessions[workspace], self._keys[index]

@@ -30,7 +30,7 @@ class Session:
         self.ended = False
         self._link, self._extension, self._folder = link, instance, os.path.dirname(path)
         self._loop = asyncio.get_running_loop()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self.tasks: set[asyncio.Task[None]] = set()
         self._shown: dict[str, Json | None] = {}
         self._stale = False
         self._drawn = 0.0
@@ -89,7 +89,7 @@ class Session:
     def end(self) -> None:
         """Cancel the effects, and say no more."""
         self.ended, self.state = True, replace(self.state, lifecycle=state.LifecycleState(quitting=True))
-        for task in self._tasks:
+        for task in self.tasks:
             task.cancel()
 
     def reset(self) -> None:
@@ -142,7 +142,7 @@ class Session:
 
     def show(self) -> None:
         """Send the widget and the dialog, if they have changed."""
-        self._stale, self._drawn = False, self._loop.time()
+        self._stale, self._drawn = False, 0.0
         if self.ended:
             return
         with self.guard("render"):
@@ -218,13 +218,18 @@ class Session:
                 await work()
 
         if not self.ended:
-            self._tasks.add(task := self._loop.create_task(run()))
-            task.add_done_callback(self._tasks.discard)
+            self.tasks.add(task := self._loop.create_task(run()))
+            task.add_done_callback(self.tasks.discard)
 
     def _invalidate(self) -> None:
         if not self._stale:
             self._stale = True
-            self._loop.call_at(self._drawn + _FRAME, lambda: self.show() if self._stale else None)
+            self._loop.call_at(self._drawn + _FRAME, self._redraw)
+
+    def _redraw(self) -> None:
+        if self._stale:
+            self.show()
+            self._drawn = self._loop.time()
 
     def _notify(self, method: str, **params: object) -> None:
         if not self.ended:
