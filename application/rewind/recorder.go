@@ -100,14 +100,14 @@ func (r *Recorder) beginTurn(ctx context.Context, w ports.Workspace, _ *conversa
 
 // beforeRun lets a call go on even if it cannot be recorded, but says so.
 func (r *Recorder) beforeRun(ctx context.Context, w ports.Workspace, _ conversation.Call, plan ports.Plan) error {
-	if rec := r.track(w).current.Load(); rec != nil && plan.Action.Effect != approval.Read {
+	if rec := r.track(w).current.Load(); rec != nil && mayChangeFiles(plan.Action) {
 		rec.report(rec.before(ctx, plan.Action))
 	}
 	return nil
 }
 
 func (r *Recorder) afterRun(ctx context.Context, w ports.Workspace, plan ports.Plan, _ *conversation.Message) {
-	if rec := r.track(w).current.Load(); rec != nil && plan.Action.Effect != approval.Read {
+	if rec := r.track(w).current.Load(); rec != nil && mayChangeFiles(plan.Action) {
 		rec.report(rec.after(context.WithoutCancel(ctx), plan.Action))
 	}
 }
@@ -201,4 +201,8 @@ func (r *Recorder) scan(ctx context.Context, t *track, root string) (snapshot, e
 	t.scanning.Lock()
 	defer t.scanning.Unlock()
 	return r.snapshot(ctx, root, root)
+}
+
+func mayChangeFiles(action approval.Action) bool {
+	return action.Effect != approval.Read && action.Effect != approval.Network
 }
