@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"mirror/domain/plaintext"
-	"mirror/domain/setting"
+	"mirror/application/consent"
 	"mirror/ports"
 )
 
@@ -62,33 +61,21 @@ func (p *Ports) approve(ctx context.Context, w ports.Workspace, e entry) error {
 	if e.Fault != nil || e.off == offUntrusted {
 		return e.refusal()
 	}
-	if w.Interactive() || !p.Launch.Errand {
-		risk := "This program will run with your rights"
-		if e.URL != "" {
-			risk = "This server will get what the model sends it"
-		}
-		answer, err := w.Ask(ctx, ports.Question{
-			Kind: ports.Confirm, Title: "Switch on " + e.Name + "?", Hint: "Use: mirror mcp enable " + e.Name,
-			Detail: risk + ". It gets the variables that it names.\n" + plaintext.Reveal(e.Text),
-		})
-		if err != nil {
-			return err
-		}
-		if answer.Value != ports.Yes {
-			return ports.ErrDismissed
-		}
+	risk := "This program will run with your rights"
+	if e.URL != "" {
+		risk = "This server will get what the model sends it"
+	}
+	request := consent.Request{Name: e.Name, Text: e.Text, Risk: risk + ". It gets the variables that it names.", Hint: "mirror mcp enable " + e.Name}
+	if err := request.Ask(ctx, w, p.Launch); err != nil {
+		return err
 	}
 	return setApproval(ctx, w, e, true)
 }
 
 func setApproval(ctx context.Context, w ports.Workspace, e entry, on bool) error {
-	return w.Save(ctx, setting.User, func(values setting.Values) {
-		files := values.Object(approvalsField.Key)
-		servers := files.Object(e.consent)
-		if delete(servers, e.Name); on {
-			servers[e.Name] = e.Fingerprint()
-		} else if len(servers) == 0 {
-			delete(files, e.consent)
-		}
-	})
+	fingerprint := ""
+	if on {
+		fingerprint = e.Fingerprint()
+	}
+	return consent.Ledger{Field: approvalsField}.Set(ctx, w, e.consent, e.Name, fingerprint)
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"mirror/application/consent"
 	"mirror/domain/mcpserver"
 	"mirror/domain/setting"
 	"mirror/ports"
@@ -139,5 +140,5 @@ func (p *Ports) judge(w ports.Workspace, scanned []entry) []entry {
 
 // approvals maps a file, and then a server in it, to the fingerprint that the user agreed to.
 func approvals(w ports.Workspace) map[string]map[string]string {
-	return setting.Get[map[string]map[string]string](w.Settings(), approvalsField)
+	return consent.Ledger{Field: approvalsField}.All(w)
 }
