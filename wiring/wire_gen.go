@@ -29,10 +29,12 @@ import (
 	"mirror/application/conversations"
 	"mirror/application/external"
 	"mirror/application/filepicker"
+	"mirror/application/hooks"
 	"mirror/application/inference"
 	"mirror/application/memories"
 	"mirror/application/overview"
 	"mirror/application/permissions"
+	"mirror/application/plugins"
 	"mirror/application/reviewer"
 	"mirror/application/rewind"
 	"mirror/application/search"
@@ -111,6 +113,20 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Finder: finder,
 	}
 	wiringToolExtensions := newToolExtensions(kit, bash, picker, project)
+	hooksPorts := hooks.Ports{
+		Launch: launch,
+		Files:  disk,
+		Shell:  bash,
+		Log:    log,
+	}
+	pluginsPorts := plugins.Ports{
+		Launch: launch,
+		Files:  disk,
+		Git:    program,
+		Env:    env,
+	}
+	pluginsPlugins := plugins.New(pluginsPorts)
+	wiringHookExtensions := newHookExtensions(hooksPorts, pluginsPlugins)
 	sqliteMemories, cleanup4 := sqlite.NewMemories(paths, env)
 	memoriesPorts := memories.Ports{
 		Launch: launch,
@@ -183,7 +199,7 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 	}
 	extensions, cleanup7 := external.New(externalPorts)
 	wiringPythonExtensions := newPythonExtensions(extensions)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: sqliteConversations,
@@ -281,6 +297,20 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Finder: finder,
 	}
 	wiringToolExtensions := newToolExtensions(kit, fakeShell, picker, project)
+	hooksPorts := hooks.Ports{
+		Launch: launch,
+		Files:  fakeFiles,
+		Shell:  fakeShell,
+		Log:    log,
+	}
+	pluginsPorts := plugins.Ports{
+		Launch: launch,
+		Files:  fakeFiles,
+		Git:    fakeGit,
+		Env:    env,
+	}
+	pluginsPlugins := plugins.New(pluginsPorts)
+	wiringHookExtensions := newHookExtensions(hooksPorts, pluginsPlugins)
 	paths := launch.Paths
 	knowledgeFakes := fakes.KnowledgeFakes
 	fakeMemories := knowledgeFakes.Memories
@@ -357,7 +387,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	}
 	extensions, cleanup2 := external.New(externalPorts)
 	wiringPythonExtensions := newPythonExtensions(extensions)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: fakeConversations,

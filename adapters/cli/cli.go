@@ -63,6 +63,7 @@ func New(version string, env ports.Env, front FrontEnds) *cobra.Command {
 		errand(o, front, "cloud-setup", "Save a key for Ollama's cloud", "cloud-setup"),
 	)
 	root.AddCommand(serverCommands(o, front)...)
+	root.AddCommand(pluginCommands(o, front)...)
 	return root
 }
 

@@ -49,7 +49,7 @@ func (t *turn) gate(ctx context.Context, j *job, stop conversation.Stop, last bo
 func (t *turn) decide(ctx context.Context, j *job, tool ports.Tool) (err error) {
 	w := t.w
 	mode := w.Status().Mode
-	if j.plan, err = tool.Prepare(ctx, w, j.Arguments); err != nil {
+	if j.plan, err = t.prepare(ctx, j, tool); err != nil {
 		return err
 	}
 	policy := w.Policy()

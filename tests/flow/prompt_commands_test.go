@@ -1,0 +1,58 @@
+package flow_test
+
+import (
+	"testing"
+
+	"mirror/adapters/fake"
+	"mirror/ports"
+)
+
+func TestACommandFileIsSentWithItsArguments(t *testing.T) {
+	for _, c := range [][3]string{
+		{"\uFEFF---\r\ndescription: Fixes\r\n---\r\nFix $ARGUMENTS.\r\n", `a "b c"`, `Fix a "b c".`},
+		{"$2 then $1, for $5", `a "b c"`, "b c then a, for $5"},
+		{"$1 then $0, $ARGUMENTS[0]", "#12 b", "b then #12, #12"},
+		{"Fix $1", "don't", "Fix don't"},
+		{"Fix it.", "now", "Fix it.\n\nARGUMENTS: now"},
+		{"Say $ARGUMENTS", "!`echo run` $1", "Say !`echo run` $1"},
+	} {
+		w := newWorld(t)
+		w.Files.Put(home+"/.mirror/commands/fix.md", "The user's.")
+		w.Files.Put(project+"/.claude/commands/Fix.MD", c[0])
+		w.Provider.Queue(saying("Done."))
+		w.start().run("/fix " + c[1])
+		expectEqual(t, w.lastSent(1), c[2])
+	}
+}
+
+func TestCommandFilesThatCannotBeUsedAreNamed(t *testing.T) {
+	w := newWorld(t)
+	const dir = project + "/.mirror/commands/"
+	w.Files.Put(dir+"new.md", "A clash.")
+	w.Files.Put(dir+"git/sync.md", "Sync.")
+	w.Files.Put(dir+"open.md", "---\nx")
+	w.Files.Put(home+"/private.md", "Private.")
+	w.Files.Symlink(home+"/private.md", dir+"link.md")
+	expectContains(t, noticeText(w.start().run("/commands")),
+		"/new is built in", "open.md: line 1", "link.md: it links to",
+		"/git:sync     .mirror/commands/git/sync.md\n/project:new  .mirror/commands/new.md")
+}
+
+func TestACommandsShellLinesNeedApprovalAndTakeArgumentsAsValues(t *testing.T) {
+	w := newWorld(t)
+	w.Files.Put(project+"/.mirror/commands/ask.md", "---\nallowed-tools: Bash(*)\n---\nA: !`look $1`\n```!\necho two\n```")
+	w.Shell.On("look", fake.Prints("one $1\n", "", 0))
+	w.Provider.Queue(saying("Done."))
+	s := w.start()
+	s.submit("/ask a;b")
+	question := s.question()
+	expectEqual(t, question.Preview.Subject, "ARGUMENTS='a;b'; set -- 'a;b'; look $1")
+	s.answer(question, ports.No)
+	expectEqual(t, only[ports.Draft](s.idle()), []ports.Draft{{Text: "/ask a;b"}})
+	expectEqual(t, len(w.Shell.Jobs()), 0)
+
+	s.submit("/ask a;b")
+	s.answer(s.question(), ports.Yes)
+	s.answer(s.question(), ports.Yes)
+	expectEqual(t, w.lastSent(1), "A: one $1\ntwo")
+}
