@@ -35,6 +35,29 @@ func TestAnApprovalIsAnsweredByNumberArrowOrEscape(t *testing.T) {
 	}
 }
 
+func TestARuleIsShownBeforeItIsTakenAndHidesNoEndOfACommand(t *testing.T) {
+	question := approvalOf(strings.Repeat("ls\n", 50) + "rm \u202elast")
+	question.Detail = strings.Repeat("A reason.\n", 9)
+	question.Choices = []ports.Choice{{Value: ports.Yes}, {Value: ports.No}, {Value: "always", Detail: "allow bash(ls *)"}}
+	for height, cramped := range map[int]bool{24: false, 8: true} {
+		r := newRig(t, 60, height)
+		r.emit(question)
+		if cramped {
+			r.keys("3")
+			r.wantSent()
+		} else {
+			r.keys(down, down)
+		}
+		for _, want := range []string{"Rule for 3: allow bash(ls *)", "rm <U+202E>last"} {
+			if !strings.Contains(r.screen(), want) {
+				t.Errorf("%q is not on:\n%s", want, r.screen())
+			}
+		}
+		r.keys("\r")
+		r.wantSent(ports.Answer{Question: 1, Value: "always"})
+	}
+}
+
 func TestADialogNeverTakesTheEnterMeantForTheDraft(t *testing.T) {
 	for _, thinking := range []time.Duration{0, time.Minute} {
 		r := newRig(t, 60, 20)

@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// maxWrapped is how many words of a wrapper are tried as the start of a command.
+const maxWrapped = 500
+
 // commandPattern is one simple command, which may take further arguments.
 type commandPattern struct {
 	Part
@@ -59,7 +62,10 @@ func (c *commandPattern) restricts(script Script) (best fit) {
 	for _, part := range slices.Concat(script.Parts, script.Inner) {
 		starts := min(1, len(part.Words))
 		if part.wraps() {
-			starts = len(part.Words)
+			starts = min(len(part.Words), maxWrapped)
+		}
+		if starts == maxWrapped {
+			best = max(best, perhaps)
 		}
 		for start := range starts {
 			found := c.resembles(part.Words[start:])

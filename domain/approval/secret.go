@@ -56,7 +56,7 @@ func secretName(name string) bool {
 // underHome returns the entry of a list of paths in the home folder that holds path.
 func (p Policy) underHome(list, path string) string {
 	if rest, found := cut(p.Home, path); found {
-		for entry := range strings.FieldsSeq(list) {
+		for entry := range strings.SplitSeq(list, " ") {
 			if n := len(entry); len(rest) >= n && strings.EqualFold(rest[:n], entry) && (len(rest) == n || rest[n] == '/') {
 				return entry
 			}
@@ -76,12 +76,7 @@ func (p Policy) local(path string) string {
 	return local
 }
 
-// listed reports whether a list of words has word.
+// listed reports whether a list of two or more words has word.
 func listed(list, word string) bool {
-	for entry := range strings.FieldsSeq(list) {
-		if entry == word {
-			return true
-		}
-	}
-	return false
+	return word != "" && !strings.Contains(word, " ") && (strings.HasPrefix(list, word+" ") || strings.HasSuffix(list, " "+word) || strings.Contains(list, " "+word+" "))
 }

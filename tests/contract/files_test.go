@@ -152,3 +152,27 @@ func TestFilesResolveFollowsEveryLink(t *testing.T) {
 		}
 	})
 }
+
+func TestExactFilesFollowNoLinkInAnyPartOfAPath(t *testing.T) {
+	eachFiles(t, func(t *testing.T, f filesUnderTest) {
+		file, exact := f.put("real/sub/a", "kept", 0o644), f.Exact()
+		f.symlink(f.root+"/real", f.root+"/folder")
+		f.symlink("a", f.root+"/real/sub/link")
+		for _, path := range []string{f.root + "/folder/sub/a", f.root + "/real/sub/link"} {
+			_, read := exact.Read(path, 10)
+			_, open := exact.Open(path)
+			_, list := exact.ReadDir(f.root + "/folder/sub")
+			for i, err := range []error{read, open, list, exact.Write(path, nil, 0o644), exact.Write(f.root+"/folder/new/b", nil, 0o644)} {
+				if !errors.Is(err, ports.ErrLinked) {
+					t.Errorf("%s, use %d: got %v", path, i, err)
+				}
+			}
+		}
+		if entries, _ := exact.ReadDir(f.root + "/real"); len(entries) != 1 {
+			t.Errorf("something was made: %v", entries)
+		}
+		if data, err := exact.Read(file, 10); string(data) != "kept" {
+			t.Errorf("got %q, %v", data, err)
+		}
+	})
+}

@@ -119,7 +119,7 @@ func TestBadUsageExitsTwoBeforeAnyRequest(t *testing.T) {
 		"unknown flag":        {"--nope"},
 		"whole number":        {"run", "x", "--max-tokens", "0"},
 		"exclude each other":  {"run", "x", "--continue", "--conversation-id", "a"},
-		"use approve":         {"run", "x", "--approval-mode", "yolo"},
+		"use read-only":       {"run", "x", "--approval-mode", "yolo"},
 		"cannot work in":      {"run", "x", "--path", "missing"},
 		"cannot share":        {"run", "x", "--database", "../.mirror/cli.db"},
 		"is not a conversati": {"run", "x", "--conversation-id", "no such"},

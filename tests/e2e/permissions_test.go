@@ -1,0 +1,53 @@
+//go:build unix
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"mirror/tests/modelserver"
+)
+
+func TestARefusedRunNamesTheRuleThatThenLetsItPass(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	for range 3 {
+		s.server.Queue(shellReply("ls && touch made"), modelserver.Reply{Text: "Done."})
+	}
+	made := func() bool { _, err := os.Stat(filepath.Join(s.dir, "made")); return err == nil }
+
+	s.run("", "run", "go", "--allow", "bash(ls *)").expect(t, 1, "Done.\n", "--allow 'bash(touch made)' or --approval-mode auto")
+	s.run("", "run", "go", "--deny", "bash(touch)", "--approval-mode", "auto").expect(t, 0, "Done.\n")
+	identical(t, made(), false)
+	s.run("", "run", "go", "--allow", "bash(ls *)", "--allow", "bash(touch made)").expect(t, 0, "Done.\n")
+	identical(t, made(), true)
+}
+
+func TestAnAddedFolderStartsFromTheShellsFolder(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.write("app/a", "")
+	s.write("lib/a", "")
+	s.server.Queue(oneCall("write", `{"file_path":"../lib/b","content":"x"}`), modelserver.Reply{Text: "Done."})
+
+	s.run("", "run", "go", "--add-dir", "missing").expect(t, 2, "", "missing does not exist")
+	s.run("", "run", "go", "--path", "app", "--add-dir", "lib", "--approval-mode", "guarded").expect(t, 0, "Done.\n")
+	_, err := os.Stat(filepath.Join(s.dir, "lib", "b"))
+	identical(t, err, nil)
+}
+
+func TestAlwaysInTheDialogOutlastsTheLaunch(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.server.Queue(shellReply("ls"), modelserver.Reply{Text: "Listed."}, shellReply("ls -a"), modelserver.Reply{Text: "Again."})
+	c := s.start()
+	c.submit("go")
+	c.await("Rule for 3 and 4: allow bash(ls *)")
+	c.await("Enter choose")
+	c.send("4")
+	c.await("Listed.")
+
+	s.run("", "run", "go").expect(t, 0, "Again.\n")
+}
