@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -50,4 +51,34 @@ func TestAlwaysInTheDialogOutlastsTheLaunch(t *testing.T) {
 	c.await("Listed.")
 
 	s.run("", "run", "go").expect(t, 0, "Again.\n")
+}
+
+func TestAnUntrustedRepositoryRunsNothingThroughGitsSettings(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.configure(map[string]any{"usage_warning_acknowledged": true})
+	s.write(".gitattributes", "* filter=mark diff=mark\n")
+	s.write("a", "old\n")
+	mark := "touch '" + s.home + "/ran'; cat"
+	for _, args := range [][]string{
+		{"init"}, {"add", "."}, {"-c", "user.name=n", "-c", "user.email=n@example.com", "commit", "-m", "first"},
+		{"config", "core.fsmonitor", mark}, {"config", "filter.mark.clean", mark}, {"config", "filter.mark.smudge", mark}, {"config", "diff.mark.textconv", mark},
+	} {
+		git := exec.Command("git", args...)
+		git.Dir, git.Env = s.dir, s.env
+		if output, err := git.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	s.write("a", "new\n")
+	s.server.Queue(oneCall("write", `{"file_path":"b","content":"x"}`), modelserver.Reply{Text: "Done."})
+
+	s.run("", "run", "--allow", "write", "see #git-status and #tree").expect(t, 0, "Done.\n")
+	s.run("", "run", "--worktree=fix", "go").expect(t, 1, "", "not trusted")
+	c := s.newConsole()
+	c.launch(s.command())
+	c.await("trust this folder?")
+
+	_, err := os.Stat(filepath.Join(s.home, "ran"))
+	identical(t, os.IsNotExist(err), true)
 }

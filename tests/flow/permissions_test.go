@@ -1,7 +1,7 @@
 package flow_test
 
 import (
-	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -200,7 +200,7 @@ func TestAnAddedFolderCountsAsTheProjectButALinkOutOfItDoesNot(t *testing.T) {
 
 	expectEqual(t, s.question().Detail, "Outside the workspace: /work/other/b")
 	expectEqual(t, w.Files.Content("/work/my lib/b"), "new\n")
-	expectContains(t, w.request(1).System, `"/work/my lib"`)
+	expectContains(t, fmt.Sprint(w.request(1).Setup.Sections), `"/work/my lib"`)
 }
 
 func TestARuleThatCannotBeSavedHoldsForTheConversation(t *testing.T) {
@@ -209,9 +209,9 @@ func TestARuleThatCannotBeSavedHoldsForTheConversation(t *testing.T) {
 	s := w.start()
 	s.submit("go")
 	question := s.question()
-	w.Config.Fail(errors.New("disk full"))
+	w.Config.SetText(setting.User, "", "{")
 	s.answer(question, "project")
-	expectContains(t, noticeText(s.idle()), "only for this conversation: disk full")
+	expectContains(t, noticeText(s.idle()), "only for this conversation: ")
 }
 
 func TestAWorktreeHasItsRepositorysRulesAndIsAnsweredFromAnotherWorkspace(t *testing.T) {
