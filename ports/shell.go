@@ -36,8 +36,8 @@ type Confinement struct {
 	Files bool
 	// Writable and Readable are folders with symlinks resolved. They may lie in Hidden ones.
 	Writable, Readable []string
-	// Protected paths cannot be changed or made, nor can what git runs in a Writable
-	// folder. The files of Hidden paths cannot be read either.
+	// Protected paths cannot be changed or made, nor can the targets of the links directly
+	// in them, or what git runs in a Writable folder. The files of Hidden paths cannot be read either.
 	Protected, Hidden []string
 }
 

@@ -3,6 +3,7 @@ package confine
 
 import (
 	"fmt"
+	"path/filepath"
 
 	"mirror/domain/approval"
 	"mirror/ports"
@@ -47,7 +48,9 @@ func (p *Planner) Plan(w ports.Workspace, command, reason string) (Plan, error) 
 	}
 	bounds.Readable, bounds.Hidden = policy.Readable, policy.Credentials()
 	if !plan.readOnly {
-		bounds.Writable, bounds.Protected = policy.Writable, policy.Protected()
+		// The user's own settings and extensions may be links into the workspace.
+		own := p.Launch.Paths.Mirror
+		bounds.Writable, bounds.Protected = policy.Writable, append(policy.Protected(), own, filepath.Join(own, "extensions"))
 	}
 	plan.Confinement, plan.Action.Confined = &bounds, bounds.Offline && bounds.Files
 	return plan, nil

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -30,6 +31,7 @@ func TestConfinedCommandsWriteOnlyWhereTheyMayAndReadNoCredentials(t *testing.T)
 		j.write("src/a", "ours")
 		j.env = append(j.env, "OPENAI_API_KEY=hush")
 		j.outside("ln -s dotfiles/aws ../.aws; ln -s ../../other src/out; mkdir -p ../.cache/go-build")
+		identical(t, os.Chmod(filepath.Dir(j.home), 0o711), nil) // as some systems keep /home
 		before := j.outside(survey + "../other ../.ssh")
 		results := j.perform(guardedMode,
 			allowed(
@@ -55,16 +57,17 @@ func TestConfinedCommandsCannotChangeWhatGitOrMirrorLaterRun(t *testing.T) {
 			echo a >scripts/hook; echo a >scripts/other; ln -s ../../scripts/hook .git/hooks/pre-push; : >shared.cfg; : >tools/hooks/kept
 			git config core.hooksPath tools/hooks; git config include.path ../shared.cfg
 			printf '[submodule "s"]\n\tpath = libs/sub\n' >.gitmodules; git add .; git commit -qm first; git init -q libs/sub; git init -q nested
-			mkdir conf; echo {} >conf/mcp.json; ln -s conf/mcp.json .mcp.json`)
+			mkdir conf; echo {} >conf/mcp.json; ln -s conf/mcp.json .mcp.json
+			mkdir ../.mirror/extensions; : >conf/own.txt; ln -s $PWD/conf/own.txt ../.mirror/extensions/`)
 		j.env = append(j.env, "PATH="+j.dir+"/venv/bin:/usr/bin:/bin")
-		const guarded = survey + ".git .mirror tools/hooks scripts/hook shared.cfg libs/sub/.git nested/.git .mcp.json conf/mcp.json"
+		const guarded = survey + ".git .mirror tools/hooks scripts/hook shared.cfg libs/sub/.git nested/.git .mcp.json conf"
 		before := j.outside(guarded)
 		j.perform(guardedMode,
 			allowed("echo b >scripts/other", "git status --short | grep other && git diff | grep +b && git log --oneline | grep first"),
 			blocked(
 				"echo a >.git/hooks/pre-commit", "git config core.fsmonitor a", "echo a >.git/commondir", "mv .git old", "chmod 777 .git/config", "ln .git/config scripts/c",
 				"echo a >.mirror/config.json", "mkdir .mirror/extensions", "mv .mirror old", "echo a >tools/hooks/pre-commit", "mv tools old", "echo a >shared.cfg",
-				"echo b >scripts/hook", "echo a >libs/sub/.git/config", "mv libs old", "echo a >nested/.git/config", "echo a >.mcp.json", "rm .mcp.json",
+				"echo b >scripts/hook", "echo a >libs/sub/.git/config", "mv libs old", "echo a >nested/.git/config", "echo a >.mcp.json", "rm .mcp.json", "echo a >conf/own.txt",
 				"umount .git || mount -o remount,rw .git", "unshare -Urm sh -c 'umount -l .git; echo a >.git/config'"),
 			allowed("echo a >venv/bin/git; true", "test ! -e venv/bin/git"))
 		identical(t, j.outside(guarded), before)
@@ -123,7 +126,7 @@ func TestReadOnlyCommandsWriteOnlyToAPrivateFolder(t *testing.T) {
 }
 
 func TestGitWorksConfinedInAManagedWorktree(t *testing.T) {
-	eachSystem(t, func(t *testing.T, j *jail) {
+	eachSystem(t, func(_ *testing.T, j *jail) {
 		j.outside("git init -q; mkdir src; echo a >src/a; git add .; git commit -qm first; git worktree add -q ../.mirror/worktrees/project/one")
 		j.perform(guardedMode+" --path "+j.home+"/.mirror/worktrees/project/one",
 			allowed("echo b >src/a && echo c >src/c && git status --short | grep src/c && git diff | grep +b && git log | grep first"),

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -129,9 +130,8 @@ func enforce(attributes unix.LandlockRulesetAttr, addRules func(ruleset)) error 
 func (r ruleset) allow(path string, access uint64, exceptions []string) {
 	if exceptions = below(path, exceptions); len(exceptions) > 0 {
 		if !slices.Contains(exceptions, path) {
-			entries, _ := os.ReadDir(path)
-			for _, entry := range entries {
-				r.allow(filepath.Join(path, entry.Name()), access, exceptions)
+			for _, name := range entries(path, exceptions) {
+				r.allow(filepath.Join(path, name), access, exceptions)
 			}
 		}
 		return
@@ -142,6 +142,20 @@ func (r ruleset) allow(path string, access uint64, exceptions []string) {
 		}
 		return r.add(fd, access&fileAccess)
 	})
+}
+
+// entries includes those that lead to known paths, as a folder such as /home may not be listable.
+func entries(dir string, known []string) (names []string) {
+	if folder, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY, 0); err == nil {
+		names, _ = folder.Readdirnames(0)
+		_ = folder.Close()
+	}
+	for _, path := range known {
+		name, _, _ := strings.Cut(strings.TrimPrefix(path[len(dir):], "/"), "/")
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (r ruleset) add(fd int, access uint64) error {

@@ -75,13 +75,18 @@ func checkout(top string, depth int) []string {
 	return paths
 }
 
-// hooks lists a folder of hooks and those that are links, which often lead into the project.
 func hooks(dir string) []string {
-	paths := []string{dir}
+	paths := withLinks(dir)
 	// Husky's hooks run the scripts beside their folder.
 	if parent, found := strings.CutSuffix(filepath.Clean(dir), "/.husky/_"); found {
 		paths = append(paths, parent+"/.husky")
 	}
+	return paths
+}
+
+// withLinks adds to a folder the links in it, which often lead into a project.
+func withLinks(dir string) []string {
+	paths := []string{dir}
 	found, _ := os.ReadDir(dir)
 	for _, entry := range found {
 		if entry.Type() == os.ModeSymlink {

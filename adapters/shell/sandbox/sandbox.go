@@ -46,7 +46,10 @@ func (s *Sandbox) Start(ctx context.Context, command Command, confinement ports.
 	b := bounds{Offline: confinement.Offline, Files: confinement.Files, Private: private}
 	settings := []string{"TMPDIR=" + private}
 	if b.Files {
-		protected := slices.Concat(confinement.Protected, searchedPrograms(command.Env))
+		protected := searchedPrograms(command.Env)
+		for _, path := range confinement.Protected {
+			protected = append(protected, withLinks(path)...)
+		}
 		for _, dir := range confinement.Writable {
 			paths, err := s.git.runByGit(ctx, dir, command.Env)
 			if err != nil {

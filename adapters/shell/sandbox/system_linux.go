@@ -84,7 +84,7 @@ func (s *system) start(ctx context.Context, command Command, b bounds) (*Process
 	}
 	var absent []string
 	if h.namespaces {
-		absent = slices.DeleteFunc(b.exposed(), exists)
+		absent = slices.DeleteFunc(b.exposed(), func(path string) bool { return exists(path) || slices.Contains(b.Hidden, path) })
 	}
 	line, far, err := socketPair(unix.SOCK_STREAM)
 	if err != nil {
