@@ -174,3 +174,42 @@ func TestWithoutASandboxNoCommandRunsUnasked(t *testing.T) {
 	}
 	identical(t, []any{len(j.server.Requests()), j.outside("ls")}, []any{4, ""})
 }
+
+func TestAHundredStepsInGuardedAskNothing(t *testing.T) {
+	j := newJail(t, jail{namespaces: true})
+	j.outside("git init -q; echo 'echo 0' >main.sh")
+	j.server.Queue(oneCall("read", `{"file_path":"main.sh"}`))
+	for i := range 33 {
+		j.server.Queue(
+			oneCall("edit", fmt.Sprintf(`{"file_path":"main.sh","old_string":"%d","new_string":"%d"}`, i, i+1)),
+			bashCall(map[string]string{"command": "mkdir -p build && install main.sh build/main"}),
+			bashCall(map[string]string{"command": fmt.Sprintf(`test "$(build/main)" = %d && echo pass >>log`, i+1)}))
+	}
+	j.server.Queue(modelserver.Reply{Text: "Done."})
+	j.launch("--approval-mode", "guarded", "run", "work").expect(t, 0, "Done.\n")
+	identical(t, j.outside("cat log"), strings.Repeat("pass\n", 33))
+}
+
+func TestTheUserSeesWhyACommandAsksToLeaveTheSandbox(t *testing.T) {
+	j := newJail(t, jail{namespaces: true})
+	j.outside("git init -q")
+	const commit = "git commit -q --allow-empty -m first"
+	j.server.Queue(bashCall(map[string]string{"command": commit}),
+		bashCall(map[string]string{"command": commit, "outside_sandbox": "to commit"}), modelserver.Reply{Text: "Committed."})
+	c := j.start("--approval-mode", "guarded")
+	c.await("guarded")
+	c.submit("commit")
+	c.await("leave the sandbox: to commit")
+	c.await("Enter choose")
+	c.send("1")
+	c.await("Committed.")
+	identical(t, j.outside("git log --format=%s"), "first\n")
+}
+
+func TestAnUnattendedRunCannotLeaveTheSandboxEvenInAuto(t *testing.T) {
+	j := newJail(t, jail{})
+	j.server.Queue(bashCall(map[string]string{"command": "echo a >../out", "outside_sandbox": "to write"}), modelserver.Reply{Text: "Done."})
+	o := j.launch("--approval-mode", "auto", "--sandbox", "run", "work")
+	o.expect(t, 1, "Done.\n", "leave the sandbox")
+	j.outside("test ! -e ../out")
+}
