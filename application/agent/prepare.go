@@ -24,7 +24,7 @@ func (t *turn) prepare(ctx context.Context, j *job, tool ports.Tool) (ports.Plan
 		}
 		var objection ports.Objection
 		if objection, err = extension.Review(ctx, t.w, plan); errors.Is(err, context.Canceled) {
-			err = errors.New(notRunText)
+			err = errors.New("not run: the turn was interrupted")
 		}
 		if err == nil && objection.Arguments != "" {
 			plan, err = t.rewrite(ctx, tool, plan, &objection)

@@ -20,24 +20,26 @@ func (r *runner) forCall(w ports.Workspace, event hook.Event, plan ports.Plan) (
 	if len(r.sources(w)) == 0 {
 		return nil, hook.Call{}
 	}
-	call := hook.Translate(plan.Call)
-	if _, named := call.Input["file_path"]; named && len(plan.Action.Paths) == 1 {
-		call.Input["file_path"] = plan.Action.Paths[0]
-	}
+	call := hook.Planned(plan.Call, plan.Action)
 	hooks := r.due(w, event, call.Name, plan.Call.Name)
 	return slices.DeleteFunc(hooks, func(d due) bool { return d.If != "" && !r.mayFit(w, d.If, call, plan) }), call
 }
 
 // mayFit errs towards running the hook.
 func (r *runner) mayFit(w ports.Workspace, text string, call hook.Call, plan ports.Plan) bool {
-	if name, _, _ := strings.Cut(text, "("); !strings.EqualFold(strings.TrimSpace(name), call.Name) && !strings.Contains(name, "__") {
-		return strings.EqualFold(name, "Edit") && call.Name == "Write"
-	}
 	reader := approval.Reader{Dir: w.Dir(), Home: r.Launch.Paths.Home, Parse: shellscript.Parse, Resolve: func(path string) string { return path }}
 	rule, err := reader.Rule(approval.Ask, text)
-	policy := w.Policy()
+	if err != nil {
+		return true
+	}
+	// A rule for reading also restricts edits, but a hook for one is not meant for the other.
+	if strings.HasPrefix(strings.ToLower(text), "read") && plan.Action.Effect != approval.Read {
+		return false
+	}
+	policy, action := w.Policy(), plan.Action
+	action.Warning, action.Unconfined = "", ""
 	policy.Mode, policy.Rules = approval.Auto, []approval.Rule{rule}
-	return err != nil || policy.Decide(approval.Call{Tool: call.Name, Action: plan.Action, Script: shellscript.Parse(plan.Action.Command)}).Verdict == approval.Ask
+	return policy.Decide(approval.Call{Tool: call.Name, Action: action, Script: shellscript.Parse(action.Command)}).Verdict == approval.Ask
 }
 
 func about(plan ports.Plan, call hook.Call) input {
@@ -56,9 +58,12 @@ func (r *runner) review(ctx context.Context, w ports.Workspace, plan ports.Plan)
 	}
 	defer announce(w, hook.PreToolUse)()
 	answer := r.run(ctx, w, hooks, about(plan, call))
-	// A guard may know a linked file by either of its names.
-	for _, alias := range plan.Action.Aliases {
-		if path, named := call.Input["file_path"]; named && path != alias && answer.Block == "" {
+	// A guard sees each file, and may know a linked one by either of its names.
+	path, named := call.Input["file_path"].(string)
+	seen := map[string]bool{path: true}
+	for _, alias := range slices.Concat(plan.Action.Paths, plan.Action.Aliases) {
+		if named && !seen[alias] && answer.Block == "" {
+			seen[alias] = true
 			call.Input = maps.Clone(call.Input)
 			call.Input["file_path"] = alias
 			second := r.run(ctx, w, hooks, about(plan, call))

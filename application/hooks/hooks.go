@@ -101,6 +101,8 @@ func (r *runner) configure(_ context.Context, w ports.Workspace) error {
 		case !w.Trusted() && !w.Interactive() && len(p.Hooks) > 0:
 			r.warned.Say(w, "The hooks in "+p.Name+" are off, because this folder is not trusted.")
 		case !w.Trusted():
+		case p.agreed != "" && len(p.Hooks) == 0 && p.Fault == nil:
+			r.warned.Say(w, "The hooks that you enabled in "+p.Name+" are gone. If that is as it should be, run /hooks disable.")
 		case p.agreed != "":
 			sources = append(sources, p.inForce())
 		case len(p.Hooks) > 0 || p.Fault != nil:
@@ -140,7 +142,7 @@ func (r *runner) projectSources(w ports.Workspace) (sources []projectSource) {
 	for i, name := range []string{".mirror/hooks.json", ".claude/settings.json", ".claude/settings.local.json"} {
 		source := Source{Name: name, Remedy: "Review them with /hooks, or: mirror hooks"}
 		source.File, source.Fault = Read(r.Files, filepath.Join(w.Dir(), name), i > 0)
-		if len(source.Hooks)+len(source.Skipped) > 0 || source.Fault != nil {
+		if len(source.Hooks)+len(source.Skipped) > 0 || source.Fault != nil || agreed[name] != "" {
 			source.Scripts = FindScripts(r.Files, w.Dir(), "CLAUDE_PROJECT_DIR", source.Commands())
 			sources = append(sources, projectSource{source, agreed[name]})
 		}

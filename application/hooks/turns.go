@@ -12,8 +12,9 @@ import (
 
 // start is a run of the SessionStart hooks, which goes on while the user types.
 type start struct {
-	done   chan struct{}
-	cancel context.CancelFunc
+	conversation string
+	done         chan struct{}
+	cancel       context.CancelFunc
 	// context is theirs for the model, once done is closed.
 	context string
 }
@@ -46,7 +47,7 @@ func (r *runner) begin(w ports.Workspace, source string) {
 	var next *start
 	if hooks := r.due(w, hook.SessionStart, source); len(hooks) > 0 {
 		ctx, cancel := context.WithCancel(r.life(context.Background(), w))
-		next = &start{done: make(chan struct{}), cancel: cancel}
+		next = &start{conversation: w.Status().Conversation, done: make(chan struct{}), cancel: cancel}
 		go func() {
 			defer close(next.done)
 			answer := r.run(ctx, w, hooks, input{"source": source, "model": w.Status().Model.ID})
@@ -68,31 +69,35 @@ func (r *runner) replaceStart(w ports.Workspace, next *start) {
 	s.starting = next
 }
 
-// started waits for the SessionStart hooks, and returns what the model has yet to get from them.
-func (r *runner) started(ctx context.Context, w ports.Workspace) (string, error) {
+// started waits for the conversation's SessionStart hooks, and returns their run
+// unless the model has heard of it.
+func (r *runner) started(ctx context.Context, w ports.Workspace) (*start, error) {
 	s := r.session(w)
 	s.mu.Lock()
 	starting := s.starting
 	s.mu.Unlock()
-	if starting == nil {
-		return "", nil
+	if starting == nil || starting.conversation != w.Status().Conversation {
+		return nil, nil
 	}
 	defer announce(w, hook.SessionStart)()
 	select {
 	case <-starting.done:
-		return starting.context, nil
+		return starting, nil
 	case <-ctx.Done():
 		starting.cancel() // the next prompt must not wait for the same hook
-		return "", ctx.Err()
+		return nil, ctx.Err()
 	}
 }
 
 func (r *runner) beforeRequest(ctx context.Context, w ports.Workspace) error {
-	text, err := r.started(ctx, w)
-	if r.replaceStart(w, nil); text == "" {
+	ended, err := r.started(ctx, w)
+	if ended == nil {
 		return err
 	}
-	return w.Append(ctx, conversation.Entry{Message: conversation.Note(noted(text))})
+	if r.replaceStart(w, nil); ended.context == "" {
+		return nil
+	}
+	return w.Append(ctx, conversation.Entry{Message: conversation.Note(noted(ended.context))})
 }
 
 func (r *runner) prompt(ctx context.Context, w ports.Workspace, message *conversation.Message) error {

@@ -35,11 +35,15 @@ func (g *plugin) programs() (lines []string) {
 	for _, server := range g.servers {
 		lines = append(lines, "MCP server "+server.Name+": "+server.Text)
 	}
+	var names []string
 	for _, file := range g.commands.Found {
-		lines = append(lines, "Command /"+g.Name+":"+file.Name)
+		names = append(names, file.Name)
 		for _, line := range file.ShellLines() {
-			lines = append(lines, "  runs, if approved: "+line)
+			lines = append(lines, "/"+g.Name+":"+file.Name+" runs, if approved: "+line)
 		}
+	}
+	if names != nil {
+		lines = append(lines, "Commands: "+strings.Join(names, ", "))
 	}
 	return lines
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 
+	"mirror/domain/approval"
 	"mirror/domain/conversation"
 )
 
@@ -27,6 +28,23 @@ func Translate(call conversation.Call) Call {
 	translated := Call{Name: cmp.Or(names[call.Name], call.Name), Input: fields(call)}
 	if seconds, given := translated.Input["timeout"].(float64); given && call.Name == "bash" {
 		translated.Input["timeout"] = seconds * millisecondsPerSecond
+	}
+	return translated
+}
+
+// Planned translates a call whose action is known. Any tool that changes files counts
+// as Edit, and any that runs a command as Bash, so that none is a way around their guards.
+func Planned(call conversation.Call, action approval.Action) Call {
+	translated := Translate(call)
+	edits := action.Effect == approval.Write && len(action.Paths) > 0
+	if _, named := translated.Input["file_path"]; edits || named && len(action.Paths) > 0 {
+		translated.Input["file_path"] = action.Paths[0]
+	}
+	switch {
+	case action.Command != "":
+		translated.Name, translated.Input["command"] = "Bash", action.Command
+	case edits && translated.Name != "Write":
+		translated.Name = "Edit"
 	}
 	return translated
 }

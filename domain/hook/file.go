@@ -125,7 +125,7 @@ func (f *File) add(event Event, g group) error {
 	if len(f.Hooks)+len(g.Hooks) > maxHooks {
 		return fmt.Errorf("there are more than %d hooks; remove some", maxHooks)
 	}
-	matcher := strings.TrimSpace(g.Matcher)
+	matcher := spaced(g.Matcher)
 	if matcher == "*" || event == UserPromptSubmit || event == Stop {
 		matcher = ""
 	}
@@ -147,10 +147,13 @@ func (f *File) add(event Event, g group) error {
 			command = program(append([]string{command}, h.Args...))
 		}
 		timeout := time.Duration(min(cmp.Or(h.Timeout, defaultSeconds), maxSeconds) * float64(time.Second))
-		f.Hooks = append(f.Hooks, Hook{event, matcher, strings.TrimSpace(h.If), command, timeout, h.Async, pattern})
+		f.Hooks = append(f.Hooks, Hook{event, matcher, spaced(h.If), command, timeout, h.Async, pattern})
 	}
 	return nil
 }
+
+// spaced keeps a no-break space, pasted from a page, from switching a guard off.
+func spaced(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // program quotes words, but for the variables that name a hook's folders.
 func program(words []string) string {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"mirror/domain/approval"
+	"mirror/domain/conversation"
 	"mirror/domain/hook"
 )
 
@@ -44,13 +46,25 @@ func TestMatchersTakeWholeNamesOrAnExpression(t *testing.T) {
 		matcher, name string
 		want          bool
 	}{
-		{"", "Bash", true}, {"*", "Bash", true}, {"bash", "Bash", true}, {"Edit, Write", "Write", true},
+		{"", "Bash", true}, {"*", "Bash", true}, {"bash", "Bash", true}, {"Edit,\u00a0Write", "Write", true},
 		{"Write", "TodoWrite", false}, {"Edit|Write", "Read", false}, {"mcp__.*__write", "mcp__fs__write_file", true}, {"^Web", "Read", false},
 	} {
 		file, err := hook.Parse("f", fmt.Appendf(nil, `{"PreToolUse": [{"matcher": %q, "hooks": [{"command": "x"}]}]}`, c.matcher), false)
 		if err != nil || file.Hooks[0].Matches(hook.PreToolUse, []string{c.name}) != c.want {
 			t.Errorf("%+v fails: %v", c, err)
 		}
+	}
+}
+
+func TestAnyToolThatEditsOrRunsACommandMeetsThoseGuards(t *testing.T) {
+	call := conversation.Call{Name: "other", Arguments: "{}"}
+	got := []hook.Call{
+		hook.Planned(call, approval.Action{Effect: approval.Write, Paths: []string{"/a"}}),
+		hook.Planned(call, approval.Action{Effect: approval.Execute, Command: "make"}),
+	}
+	want := []hook.Call{{Name: "Edit", Input: map[string]any{"file_path": "/a"}}, {Name: "Bash", Input: map[string]any{"command": "make"}}}
+	if !reflect.DeepEqual(got, want) {
+		t.Fatal(got)
 	}
 }
 

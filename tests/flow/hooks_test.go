@@ -102,6 +102,8 @@ func TestAHookRunsOnlyIfItsRuleFits(t *testing.T) {
 	w.Files.Put(userHooks, `{"PreToolUse": [{"hooks": [{"if": "Bash(rm *)", "command": "echo no >&2; exit 2"}]}]}`)
 	s := w.start()
 	expectContains(t, s.resultOfHookedCall(toolCall("bash", "command", "echo free")), "free")
+	s.resultOfHookedCall(toolCall("write", "file_path", "a.txt", "content", "x"))
+	expectEqual(t, w.Files.Content(project+"/a.txt"), "x")
 	expectContains(t, s.resultOfHookedCall(toolCall("bash", "command", "echo x; rm a")), "PreToolUse hook")
 }
 
@@ -242,6 +244,12 @@ func TestAProjectsHooksRunOnlyAsTheUserSawThem(t *testing.T) {
 	expectContains(t, s.resultOfHookedCall(call), "have changed")
 	s.quit()
 
+	w.Files.Put(project+"/.claude/settings.json", "{}")
+	s = w.start()
+	expectContains(t, noticeText(s.seen), "are gone")
+	s.quit()
+
+	w.Files.Put(project+"/.claude/settings.json", hookFile("PreToolUse", "Bash", command))
 	w.Files.Put(project+"/.claude/guard.sh", "exit 0")
 	w.set("trusted_directories", []string{})
 	w.Launch.Interactive, w.Launch.ApprovalMode = false, "auto"

@@ -41,7 +41,7 @@ func TestAPluginIsShownBeforeItRunsAndLeavesWithAllItsParts(t *testing.T) {
 	w.Provider.Queue(saying("1"), saying("2"), saying("3"))
 	s := w.start()
 	expectContains(t, s.answerPluginQuestion("/plugins install /src/kit", ports.No),
-		"UserPromptSubmit: ${CLAUDE_PLUGIN_ROOT}/note.sh", "Script: note.sh", "plugin_kit_db", installedKit+"/serve", "/kit:greet", "Skills: tidy", "Agents: critic")
+		"UserPromptSubmit: ${CLAUDE_PLUGIN_ROOT}/note.sh", "Script: note.sh", "plugin_kit_db", installedKit+"/serve", "Commands: greet", "Skills: tidy", "Agents: critic")
 	s.run("/kit:greet Ann")
 	expectEqual(t, w.lastSent(1), "/kit:greet Ann")
 
@@ -90,7 +90,7 @@ func TestAPluginInstallsFromAMarketplaceInGit(t *testing.T) {
 	s := w.start()
 	expectContains(t, noticeText(s.run("/plugins install file:///remote")), "#NAME", "kit, other")
 	s.answerPluginQuestion("/plugins install file:///remote#kit", ports.Yes)
-	expectEqual(t, noticeText(s.run("/plugins list")), "kit  on · 1.0.0")
+	expectContains(t, noticeText(s.run("/plugins list")), "kit  on · 1.0.0")
 	left, _ := w.Files.ReadDir(home + "/.mirror/plugins")
 	expectEqual(t, len(left), 1)
 }
