@@ -15,6 +15,9 @@ type Shell interface {
 	// Sandbox says how this system confines jobs with or without the network, or
 	// fails with why it cannot. The first call may start a process.
 	Sandbox(offline bool) (Sandbox, error)
+	// Protected lists the paths that a confinement keeps from change as things are
+	// now, where their symlinks lead too. It needs no sandbox.
+	Protected(context.Context, Confinement) ([]string, error)
 }
 
 // Sandbox is what a system's sandbox can offer. Where it lacks something, it

@@ -87,12 +87,12 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Clock:         clock,
 	}
 	worktreesWorktrees := worktrees.New(launch, worktreesPorts)
-	permissionsPermissions := permissions.New(launch, disk)
+	bash, cleanup3 := shell.New(portsKeyVariables)
+	permissionsPermissions := permissions.New(launch, disk, bash)
 	wiringCoreExtensions := newCoreExtensions(launch, disk, clock, permissionsPermissions)
 	contextUsage := accounting.NewContextUsage(models, clock)
 	speed := accounting.NewSpeed(clock)
 	wiringInferenceExtensions := newInferenceExtensions(models, contextUsage, speed)
-	bash, cleanup3 := shell.New(portsKeyVariables)
 	finder := search.New(disk, env, launch)
 	planner := &confine.Planner{
 		Launch: launch,
@@ -270,12 +270,12 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Clock:         clock,
 	}
 	worktreesWorktrees := worktrees.New(launch, worktreesPorts)
-	permissionsPermissions := permissions.New(launch, fakeFiles)
+	fakeShell := toolFakes.Shell
+	permissionsPermissions := permissions.New(launch, fakeFiles, fakeShell)
 	wiringCoreExtensions := newCoreExtensions(launch, fakeFiles, clock, permissionsPermissions)
 	contextUsage := accounting.NewContextUsage(models, clock)
 	speed := accounting.NewSpeed(clock)
 	wiringInferenceExtensions := newInferenceExtensions(models, contextUsage, speed)
-	fakeShell := toolFakes.Shell
 	pictures := toolFakes.Pictures
 	finder := search.New(fakeFiles, env, launch)
 	planner := &confine.Planner{

@@ -65,6 +65,11 @@ func (s *Shell) Sandbox(bool) (ports.Sandbox, error) {
 	return ports.Sandbox{Loopback: true}, s.noSandbox
 }
 
+// Protected implements ports.Shell. It has no git whose settings could name more.
+func (*Shell) Protected(_ context.Context, confinement ports.Confinement) ([]string, error) {
+	return confinement.Protected, nil
+}
+
 // Run implements ports.Shell.
 func (s *Shell) Run(ctx context.Context, job ports.Job) (int, error) {
 	if err := ctx.Err(); err != nil {

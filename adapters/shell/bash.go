@@ -43,6 +43,11 @@ func New(keys ports.KeyVariables) (*Bash, func()) {
 // Sandbox implements ports.Shell.
 func (b *Bash) Sandbox(offline bool) (ports.Sandbox, error) { return b.sandbox.Probe(offline) }
 
+// Protected implements ports.Shell.
+func (b *Bash) Protected(ctx context.Context, confinement ports.Confinement) ([]string, error) {
+	return b.sandbox.Protected(ctx, confinement, b.environment.with(nil))
+}
+
 func findShell() (string, error) {
 	for _, name := range []string{"bash", "/bin/bash", "/bin/sh"} {
 		if path, err := exec.LookPath(name); err == nil {

@@ -22,3 +22,8 @@ func (*Bash) Run(context.Context, ports.Job) (int, error) { return 0, errors.New
 
 // Sandbox implements ports.Shell.
 func (*Bash) Sandbox(bool) (ports.Sandbox, error) { return ports.Sandbox{}, errors.New(unsupported) }
+
+// Protected implements ports.Shell.
+func (*Bash) Protected(_ context.Context, confinement ports.Confinement) ([]string, error) {
+	return confinement.Protected, nil
+}

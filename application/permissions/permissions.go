@@ -17,6 +17,7 @@ import (
 type Permissions struct {
 	launch ports.Launch
 	files  ports.Files
+	shell  ports.Shell
 
 	mu sync.Mutex
 	// configured is what the settings and flags give each workspace.
@@ -41,8 +42,8 @@ type chat struct{ dir, conversation string }
 func chatOf(w ports.Workspace) chat { return chat{w.Dir(), w.Status().Conversation} }
 
 // New returns permissions that grant nothing until a workspace is configured.
-func New(launch ports.Launch, files ports.Files) *Permissions {
-	return &Permissions{launch: launch, files: files, configured: map[string]grants{}, passing: map[chat][]approval.Rule{}, pinned: map[[2]string]string{}}
+func New(launch ports.Launch, files ports.Files, shell ports.Shell) *Permissions {
+	return &Permissions{launch: launch, files: files, shell: shell, configured: map[string]grants{}, passing: map[chat][]approval.Rule{}, pinned: map[[2]string]string{}}
 }
 
 // Extension has the commands and settings.
@@ -57,6 +58,7 @@ func (p *Permissions) Extension() ports.Extension {
 		Settings:  []setting.Field{rulesField, dirsField},
 		Configure: p.configure,
 		Sections:  p.sections,
+		Review:    p.guardPrograms,
 		Start:     p.warnOfUnknownTools,
 		Commands: []ports.Command{
 			command("permissions", "[mode|rules|allow|ask|deny]", "Choose the approval mode, or manage rules", p.permissions),

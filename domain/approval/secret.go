@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// RunsPrograms is why a change to a protected path is put to the user.
+const RunsPrograms = "Can make git, a shell or mirror run programs"
+
 // concern says why a file tool must ask about a path wherever it lies, if it must.
 // Names count in any letter case, as on macOS they name the same file.
 func (p Policy) concern(effect Effect, path string) string {
@@ -13,7 +16,7 @@ func (p Policy) concern(effect Effect, path string) string {
 	case p.secret(path):
 		return "May hold secrets"
 	case effect == Write && p.protected(path):
-		return "Can make git, a shell or mirror run programs"
+		return RunsPrograms
 	}
 	return ""
 }

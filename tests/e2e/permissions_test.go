@@ -82,3 +82,17 @@ func TestAnUntrustedRepositoryRunsNothingThroughGitsSettings(t *testing.T) {
 	_, err := os.Stat(filepath.Join(s.home, "ran"))
 	identical(t, os.IsNotExist(err), true)
 }
+
+func TestGuardedEditsStopAtWhatGitsSettingsRun(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	setup := exec.Command("sh", "-c", "git init -q && git config core.hooksPath tools/hooks && git config include.path ../shared.cfg && ln -s conf/servers .mcp.json")
+	setup.Dir, setup.Env = s.dir, s.env
+	identical(t, setup.Run(), nil)
+	for name, code := range map[string]int{"tools/hooks/pre-commit": 1, "shared.cfg": 1, "conf/servers": 1, "tools/other": 0} {
+		s.server.Queue(oneCall("write", `{"file_path":"`+name+`","content":"x"}`), modelserver.Reply{Text: "Done."})
+		s.run("", "run", "go", "--approval-mode", "guarded").expect(t, code, "Done.\n")
+		_, err := os.Stat(filepath.Join(s.dir, name))
+		identical(t, err == nil, code == 0)
+	}
+}

@@ -46,25 +46,34 @@ func (s *Sandbox) Start(ctx context.Context, command Command, confinement ports.
 	b := bounds{Offline: confinement.Offline, Files: confinement.Files, Private: private}
 	settings := []string{"TMPDIR=" + private}
 	if b.Files {
-		protected := searchedPrograms(command.Env)
-		for _, path := range confinement.Protected {
-			protected = append(protected, withLinks(path)...)
-		}
-		for _, dir := range confinement.Writable {
-			paths, err := s.git.runByGit(ctx, dir, command.Env)
-			if err != nil {
-				return nil, err
-			}
-			protected = append(protected, paths...)
+		protected, err := s.Protected(ctx, confinement, command.Env)
+		if err != nil {
+			return nil, err
 		}
 		b.Hidden = trails(confinement.Hidden)
-		b.Protected = slices.Concat(trails(protected), b.Hidden)
+		b.Protected = slices.Concat(protected, b.Hidden)
 		b.Readable = confinement.Readable
 		b.Writable = append(slices.Clone(confinement.Writable), private)
 		settings = append(settings, b.addScratchSpace(command.Env, len(confinement.Writable) > 0)...)
 	}
 	command.Env = environ.Override(slices.Clone(command.Env), settings)
 	return s.system.start(ctx, command, b)
+}
+
+// Protected lists all that a confinement keeps from change, with each symlink on the way.
+func (s *Sandbox) Protected(ctx context.Context, confinement ports.Confinement, environment []string) ([]string, error) {
+	protected := searchedPrograms(environment)
+	for _, path := range confinement.Protected {
+		protected = append(protected, withLinks(path)...)
+	}
+	for _, dir := range confinement.Writable {
+		paths, err := s.git.runByGit(ctx, dir, environment)
+		if err != nil {
+			return nil, err
+		}
+		protected = append(protected, paths...)
+	}
+	return trails(protected), nil
 }
 
 func (s *Sandbox) privateDir() (private string, err error) {
