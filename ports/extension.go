@@ -21,6 +21,8 @@ type Extension struct {
 	// Required keeps it out of /extensions.
 	Required     bool
 	OffByDefault bool
+	// TabOnly keeps it from subagents.
+	TabOnly bool
 	// Switch, which only an external extension has, turns it on or off and saves that.
 	// OffByDefault is then whether it is off now.
 	Switch func(ctx context.Context, w Workspace, on bool) error
@@ -31,6 +33,8 @@ type Extension struct {
 	Settings   []setting.Field
 	// Tools is read before each request, so it answers from memory.
 	Tools func(Workspace) []Tool
+	// Allows may withhold any extension's tool from a tab and its subagents.
+	Allows func(w Workspace, tool string) bool
 	// Sections is read before each turn, and before Tools.
 	Sections func(context.Context, Workspace) ([]conversation.Section, error)
 	// Servers are MCP servers to connect, which need no further consent. It is read
@@ -74,6 +78,8 @@ type Extension struct {
 	// BeforeRun runs when an approved call is about to start. Its error goes to the
 	// model in place of the call's result. In order.
 	BeforeRun func(context.Context, Workspace, conversation.Call, Plan) error
+	// Around returns the plan to run in place of an approved one, on the call's own goroutine.
+	Around func(Workspace, Plan) Plan
 	// AfterRun runs on the call's own goroutine as soon as it ends, and may add to
 	// its result before that is stored.
 	AfterRun func(ctx context.Context, w Workspace, plan Plan, result *conversation.Message)
@@ -131,6 +137,8 @@ type KeyBinding struct {
 	// Overrides lets it win over a default key, though not over one that the user
 	// chose. Key may then be a sequence, with spaces.
 	Overrides bool
+	// WhileBusy leaves the key to the composer while nothing runs.
+	WhileBusy bool
 }
 
 // Completer suggests text for the composer.
@@ -145,7 +153,7 @@ type Completer struct {
 // themselves: they say what they would do, and the gate decides.
 type Tool struct {
 	conversation.ToolSpec
-	// Concurrent lets it overlap with other such calls. It must change nothing.
+	// Concurrent lets it overlap with other such calls. It must change nothing itself.
 	Concurrent bool
 	// Rare keeps it out of requests until the model loads it. Until then the model
 	// knows only its name and the first sentence of its description.
@@ -170,6 +178,12 @@ type Plan struct {
 	// Run does the work and may report progress, which the model does not get. It
 	// returns soon after ctx ends, with what it has. An error fails the call, not the turn.
 	Run func(ctx context.Context, progress func(string)) (Output, error)
+	// Follow, if set, is Run for a command, in a form that can be followed and run again.
+	Follow func(ctx context.Context, progress func(string), tap Tap) (Output, error)
+	// Background asks that the model not wait for it.
+	Background bool
+	// Offline says that a command has a network of its own, which the user cannot reach.
+	Offline bool
 }
 
 // Objection is what a Review asks for short of blocking a call. It cannot add a right.

@@ -42,6 +42,8 @@ type Launch struct {
 	// Worktree, if set, runs the task in a new worktree of this name, or of a generated one if it is empty.
 	Worktree *string
 
+	// Agent names the profile that the model takes on.
+	Agent string
 	// SystemPrompt replaces the built-in prompt, and AppendSystemPrompt follows it.
 	SystemPrompt, AppendSystemPrompt string
 	// Overrides are the settings that flags set for this launch.

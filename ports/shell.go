@@ -60,6 +60,20 @@ type Job struct {
 	Stdin io.Reader
 	// Stdout and Stderr may be written at the same time, but never after Run returns.
 	Stdout, Stderr io.Writer
+	// Later, if set, gets what its survivors print after Run has returned.
+	Later io.Writer
+	// Started, if set, is called before Run waits for the job.
+	Started func(Processes)
+}
+
+// Processes are those of one job.
+type Processes interface {
+	// Ports lists the TCP ports that they listen on, in order.
+	Ports() []int
+	// Remain reports, after Run, whether any has outlived the shell.
+	Remain() bool
+	// Await waits, after Run, until none remains. If ctx ends first, it stops them and fails with ctx's error.
+	Await(ctx context.Context) error
 }
 
 // KeyVariables names the environment variables that may hold a provider's key.

@@ -31,6 +31,7 @@ type Conversations interface {
 	// entry that cannot be decoded comes back as Damaged.
 	Load(ctx context.Context, id string) (conversation.Conversation, []conversation.Entry, error)
 	// Latest returns the ID of the conversation in dir that was appended to last, or ErrNotFound.
+	// Those of subagents do not count.
 	Latest(ctx context.Context, dir string) (string, error)
 	// Search returns the conversations that meet a query, the one appended to last first.
 	Search(ctx context.Context, query Query) ([]Listed, error)
@@ -41,7 +42,7 @@ type Conversations interface {
 	Fork(ctx context.Context, fork conversation.Conversation, head int64) error
 	// Entry returns an entry of any conversation, or ErrNotFound.
 	Entry(ctx context.Context, id int64) (conversation.Entry, error)
-	// Delete removes conversations, all or none, with the entries that no other shares.
+	// Delete removes conversations, all or none, with those of their subagents and the entries that no other shares.
 	Delete(ctx context.Context, ids []string) error
 }
 
@@ -54,7 +55,9 @@ type Query struct {
 	// Dir is the folder, and one of Trees is it or lies above it.
 	Dir   string
 	Trees []string
-	Limit int
+	// Subagents picks the conversations that have a Parent, which are otherwise left out.
+	Subagents bool
+	Limit     int
 }
 
 // Listed is a conversation in a list.

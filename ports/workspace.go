@@ -16,6 +16,7 @@ type Workspace interface {
 	Controls
 	Transcript
 	Palette
+	Background
 
 	// Dir is the working directory: absolute, symlinks resolved.
 	Dir() string

@@ -60,6 +60,8 @@ func New(version string, env ports.Env, front FrontEnds) *cobra.Command {
 	root.AddCommand(
 		runCommand(o, front),
 		errand(o, front, "list", "List the models that this machine can reach", "list-models"),
+		errand(o, front, "tasks", "List this folder's stored subagents", "tasks"),
+		errand(o, front, "processes", "List the background commands that run in this folder", "list-processes"),
 		errand(o, front, "cloud-setup", "Save a key for Ollama's cloud", "cloud-setup"),
 	)
 	root.AddCommand(serverCommands(o, front)...)

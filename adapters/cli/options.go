@@ -63,6 +63,7 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.Var((*count)(&l.CompactionThreshold), "compaction-threshold", "summarise the history at this many tokens")
 	flags.StringVar(&l.CompactionModel, "compaction-model", "", "`id` of the model that writes summaries")
 
+	flags.StringVar(&l.Agent, "agent", "", "take on the agent profile with this `name`")
 	flags.StringVar(&l.SystemPrompt, "system-prompt", "", "replace the built-in system prompt with `text`")
 	flags.StringVar(&o.systemPromptFile, "system-prompt-file", "", "replace it with the text of `file`")
 	flags.StringVar(&l.AppendSystemPrompt, "append-system-prompt", "", "add `text` to the system prompt")

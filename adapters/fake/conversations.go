@@ -92,7 +92,7 @@ func (c *Conversations) Latest(_ context.Context, dir string) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, stored := range slices.Backward(c.stored) {
-		if stored.Dir == dir {
+		if stored.Dir == dir && stored.Parent == "" {
 			return stored.ID, nil
 		}
 	}
@@ -119,7 +119,7 @@ func (s *storedConversation) meets(q ports.Query) bool {
 	words := " " + strings.Join(conversation.Terms(texts...), " ")
 	return !slices.ContainsFunc(conversation.Terms(q.Text), func(term string) bool { return !strings.Contains(words, " "+term) }) &&
 		(strings.EqualFold(s.name, q.Key) || strings.HasPrefix(s.ID, strings.ToLower(q.Key))) &&
-		(q.Dir == "" || q.Dir == s.Dir) &&
+		(q.Dir == "" || q.Dir == s.Dir) && q.Subagents == (s.Parent != "") &&
 		(len(q.Trees) == 0 || slices.ContainsFunc(q.Trees, func(tree string) bool { return approval.Within(tree, s.Dir) }))
 }
 
@@ -171,7 +171,7 @@ func (c *Conversations) Entry(_ context.Context, id int64) (conversation.Entry, 
 func (c *Conversations) Delete(_ context.Context, ids []string) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.stored = slices.DeleteFunc(c.stored, func(s *storedConversation) bool { return slices.Contains(ids, s.ID) })
+	c.stored = slices.DeleteFunc(c.stored, func(s *storedConversation) bool { return slices.Contains(ids, s.ID) || slices.Contains(ids, s.Parent) })
 	return nil
 }
 

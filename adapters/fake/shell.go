@@ -1,6 +1,7 @@
 package fake
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -17,22 +18,50 @@ type Program func(ctx context.Context, job ports.Job) int
 
 // Shell runs the programs that it was taught. Untaught, it knows lists joined by
 // "; " of "echo TEXT", "echo TEXT >&2", "pwd", "exit N", "exec", which does
-// nothing, and "sleep N", which lasts until it is stopped.
+// nothing, and "sleep N", which lasts until it is stopped. A script that ends
+// with "&" returns at once, and leaves the rest running.
 type Shell struct {
 	mu        sync.Mutex
 	programs  map[string]Program
 	jobs      []ports.Job
 	noSandbox error
+	ports     map[string][]int
 }
 
 // NewShell returns a shell that has been taught nothing.
-func NewShell() *Shell { return &Shell{programs: map[string]Program{}} }
+func NewShell() *Shell { return &Shell{programs: map[string]Program{}, ports: map[string][]int{}} }
 
 // On teaches it the scripts that contain text.
 func (s *Shell) On(text string, program Program) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.programs[text] = program
+}
+
+// Listens gives the processes of a script TCP ports.
+func (s *Shell) Listens(script string, ports ...int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ports[script] = ports
+}
+
+// processes implements ports.Processes.
+type processes struct {
+	ports []int
+	// survivor runs once it is awaited.
+	survivor func(context.Context)
+}
+
+func (p *processes) Ports() []int { return p.ports }
+func (p *processes) Remain() bool { return p.survivor != nil }
+
+func (p *processes) Await(ctx context.Context) error {
+	if p.survivor == nil {
+		return nil
+	}
+	p.survivor(ctx)
+	p.survivor = nil
+	return ctx.Err()
 }
 
 // Prints returns a program with a fixed result.
@@ -86,7 +115,18 @@ func (s *Shell) Run(ctx context.Context, job ports.Job) (int, error) {
 			program, longest = taught, text
 		}
 	}
+	started := &processes{ports: s.ports[job.Script]}
 	s.mu.Unlock()
+	if job.Started != nil {
+		job.Started(started)
+	}
+	if rest, left := strings.CutSuffix(job.Script, " &"); left {
+		later := cmp.Or(job.Later, io.Discard)
+		started.survivor = func(ctx context.Context) {
+			program(ctx, ports.Job{Script: rest, Dir: job.Dir, Stdout: later, Stderr: later})
+		}
+		return 0, nil
+	}
 	exit := program(ctx, job)
 	if err := ctx.Err(); err != nil {
 		return 0, err

@@ -62,11 +62,11 @@ func (b *Bash) Run(ctx context.Context, job ports.Job) (int, error) {
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	stdout, err := newStream(job.Stdout)
+	stdout, err := newStream(job.Stdout, job.Later)
 	if err != nil {
 		return 0, err
 	}
-	stderr, err := newStream(job.Stderr)
+	stderr, err := newStream(job.Stderr, job.Later)
 	if err != nil {
 		stdout.close()
 		return 0, err
@@ -78,6 +78,10 @@ func (b *Bash) Run(ctx context.Context, job ports.Job) (int, error) {
 		return 0, err
 	}
 	b.sessions.begin(process.Pid)
+	processes := &family{session: process.Pid}
+	if job.Started != nil {
+		job.Started(processes)
+	}
 	go stdout.carry()
 	go stderr.carry()
 	stopped := make(chan struct{})
@@ -94,7 +98,9 @@ func (b *Bash) Run(ctx context.Context, job ports.Job) (int, error) {
 	}
 	held := finish(stdout, stderr)
 	process.Tidy(job.Stderr)
-	b.sessions.end(process.Pid, held || syscall.Kill(-process.Pid, 0) == nil)
+	survivors := held || syscall.Kill(-process.Pid, 0) == nil
+	processes.gone.Store(!survivors)
+	b.sessions.end(process.Pid, survivors)
 	if err != nil {
 		return 0, err
 	}

@@ -3,6 +3,7 @@
 package shell
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -13,18 +14,18 @@ import (
 // stream carries one output of a job to its writer. mirror keeps the inlet open
 // until finish, so the stream cannot end before the shell does.
 type stream struct {
-	to            io.Writer
+	to, later     io.Writer
 	inlet, outlet *os.File
 	// done tells, after the last write, whether a process still holds the inlet.
 	done chan bool
 }
 
-func newStream(to io.Writer) (*stream, error) {
+func newStream(to, later io.Writer) (*stream, error) {
 	outlet, inlet, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	return &stream{to: to, inlet: inlet, outlet: outlet, done: make(chan bool, 1)}, nil
+	return &stream{to: to, later: cmp.Or(later, io.Discard), inlet: inlet, outlet: outlet, done: make(chan bool, 1)}, nil
 }
 
 func (s *stream) close() { _, _ = s.inlet.Close(), s.outlet.Close() }
@@ -60,7 +61,7 @@ func (s *stream) carry() {
 	}
 	s.done <- true
 	// A closed pipe would kill a background server the next time that it logs.
-	_, _ = io.Copy(io.Discard, s.outlet)
+	_, _ = io.Copy(s.later, s.outlet)
 }
 
 // finish waits for the end of the streams, or for drainTime, and reports whether

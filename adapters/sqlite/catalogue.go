@@ -17,7 +17,7 @@ const indexBatch = 32
 
 func (row conversationRow) listed() ports.Listed {
 	return ports.Listed{Name: row.Name, Preview: row.Preview, Conversation: conversation.Conversation{
-		ID: row.ID, Dir: row.Dir, Title: row.Title, Created: time.Unix(0, row.Created), Updated: time.Unix(0, row.Updated),
+		ID: row.ID, Dir: row.Dir, Title: row.Title, Parent: row.Parent, Created: time.Unix(0, row.Created), Updated: time.Unix(0, row.Updated),
 	}}
 }
 
@@ -32,6 +32,7 @@ func (c *Conversations) Search(ctx context.Context, q ports.Query) (found []port
 	err = c.read(ctx, func(ctx context.Context, db *bun.DB) error {
 		// Only numbers are sorted, which is several times as fast as sorting rows.
 		numbers := db.NewSelect().Table("conversations").Column("number").Order("updated DESC", "number DESC").Limit(int64(q.Limit))
+		numbers.Where("(parent != '') = ?", q.Subagents)
 		if len(terms) > 0 {
 			numbers.Where("number IN (SELECT rowid FROM words WHERE words MATCH ?)", `"`+strings.Join(terms, `"* "`)+`"*`)
 		}
@@ -127,6 +128,10 @@ func (c *Conversations) Entry(ctx context.Context, id int64) (entry conversation
 // Delete implements ports.Conversations.
 func (c *Conversations) Delete(ctx context.Context, ids []string) error {
 	err := c.write(ctx, func(ctx context.Context, tx bun.Tx) error {
+		var subagents []string
+		if err := tx.NewSelect().Table("conversations").Column("id").Where("parent IN (?)", bun.List(ids)).Scan(ctx, &subagents); err != nil {
+			return err
+		}
 		// An entry goes if a deleted conversation leads to it and no other does.
 		_, err := tx.ExecContext(ctx, `
 			WITH RECURSIVE
@@ -135,7 +140,7 @@ func (c *Conversations) Delete(ctx context.Context, ids []string) error {
 			DELETE FROM entries WHERE id IN (SELECT id FROM doomed EXCEPT SELECT id FROM kept);
 			DELETE FROM words WHERE rowid IN (SELECT number FROM conversations WHERE id IN (?0));
 			DELETE FROM conversations WHERE id IN (?0);
-			INSERT INTO words (words) VALUES ('optimize')`, bun.List(ids))
+			INSERT INTO words (words) VALUES ('optimize')`, bun.List(append(subagents, ids...)))
 		return err
 	})
 	if err == nil {

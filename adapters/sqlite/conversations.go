@@ -47,12 +47,13 @@ type conversationRow struct {
 
 	Number                        int64 `bun:",pk,autoincrement"`
 	ID, Dir, Name, Title, Preview string
+	Parent                        string
 	Head, Indexed                 int64
 	Created, Updated              int64
 }
 
 func newRow(c conversation.Conversation) conversationRow {
-	return conversationRow{ID: c.ID, Dir: c.Dir, Title: c.Title, Created: c.Created.UnixNano(), Updated: c.Updated.UnixNano()}
+	return conversationRow{ID: c.ID, Dir: c.Dir, Title: c.Title, Parent: c.Parent, Created: c.Created.UnixNano(), Updated: c.Updated.UnixNano()}
 }
 
 type entryRow struct {
@@ -106,7 +107,7 @@ func (c *Conversations) Append(ctx context.Context, to conversation.Conversation
 			stored[i].ID, row.Head = added.ID, added.ID
 		}
 		if row.Number != 0 {
-			update := tx.NewUpdate().Model(&row).Column("head", "dir", "title", "updated").WherePK()
+			update := tx.NewUpdate().Model(&row).Column("head", "dir", "title", "updated", "parent").WherePK()
 			if row.Preview != "" {
 				update.Column("preview")
 			}
@@ -165,7 +166,7 @@ func readChain(ctx context.Context, db bun.IConn, head int64, condition bun.Safe
 // Latest implements ports.Conversations.
 func (c *Conversations) Latest(ctx context.Context, dir string) (id string, err error) {
 	err = c.read(ctx, func(ctx context.Context, db *bun.DB) error {
-		return db.NewSelect().Table("conversations").Column("id").Where("dir = ?", dir).
+		return db.NewSelect().Table("conversations").Column("id").Where("dir = ? AND parent = ''", dir).
 			Order("updated DESC", "head DESC").Limit(1).Scan(ctx, &id)
 	})
 	return id, err

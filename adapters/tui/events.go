@@ -79,6 +79,8 @@ func (m *model) apply(w *workspace, event ports.Event) {
 		m.keys.Keymap = event.Keys
 	case ports.SetView:
 		m.screen.setView(event.View)
+	case ports.Farewell:
+		w.farewell = event.Text
 	case ports.Clear:
 		m.screen.clear()
 	case ports.Copy:

@@ -128,7 +128,7 @@ func (w *workspace) shortcuts() (bindings []keymap.Binding) {
 // pressBound runs the command that the last extension to bind a key gave it, if any did.
 func (w *workspace) pressBound(key string) bool {
 	for _, binding := range slices.Backward(w.registry.Keys) {
-		if binding.Key == key {
+		if binding.Key == key && (w.status.Busy || !binding.WhileBusy) {
 			w.invoke(binding.Command, binding.Args)
 			return true
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"mirror/adapters/tui/terminal"
+	"mirror/domain/plaintext"
 	"mirror/ports"
 )
 
@@ -36,6 +37,11 @@ func Run(ctx context.Context, agent ports.Agent, options Options) error {
 	defer m.keepDrafts()
 	if err := screen.Run(ctx, m); err != nil {
 		return err
+	}
+	for _, w := range m.workspaces {
+		if w.farewell != "" {
+			_, _ = fmt.Fprintln(os.Stdout, plaintext.Clean(w.farewell))
+		}
 	}
 	return m.failure
 }

@@ -12,9 +12,11 @@ import (
 
 // workspace is all that the front end knows of one workspace.
 type workspace struct {
-	agent  ports.Agent
-	name   string
-	screen *screen
+	// farewell is printed on exit.
+	farewell string
+	agent    ports.Agent
+	name     string
+	screen   *screen
 	// hidden says that another workspace is on show. It then prints nothing.
 	hidden     bool
 	appearance ports.Appearance

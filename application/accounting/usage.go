@@ -67,7 +67,7 @@ func request(entry conversation.Entry) *conversation.Message {
 		return entry.Message
 	}
 	var side conversation.Message
-	if entry.Record != nil && entry.Record.Kind == "usage" && json.Unmarshal(entry.Record.Data, &side) == nil {
+	if entry.Record != nil && entry.Record.Kind == conversation.SpentKind && json.Unmarshal(entry.Record.Data, &side) == nil {
 		return &side
 	}
 	return nil

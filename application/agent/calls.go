@@ -113,7 +113,14 @@ func (t *turn) runJob(ctx context.Context, j *job) {
 	defer close(j.done)
 	var output ports.Output
 	err := t.w.guard(func() (err error) {
-		output, err = j.plan.Run(ctx, func(text string) { t.w.Emit(ports.CallOutput{CallID: j.ID, Text: text}) })
+		plan := j.plan
+		plan.Call = j.Call
+		for _, extension := range t.w.enabled() {
+			if extension.Around != nil {
+				plan = extension.Around(t.w, plan)
+			}
+		}
+		output, err = plan.Run(ctx, func(text string) { t.w.Emit(ports.CallOutput{CallID: j.ID, Text: text}) })
 		return err
 	})
 	switch failed := err != nil || output.Failed; {

@@ -16,6 +16,9 @@ func (t *turn) mayEnd(ctx context.Context) (bool, error) {
 		if extension.BeforeEnd == nil {
 			continue
 		}
+		if t.w.owesAnswer() {
+			return false, nil
+		}
 		note := extension.BeforeEnd(ctx, t.w, t.prolonged > 0)
 		if err := ctx.Err(); err != nil {
 			return true, err

@@ -80,7 +80,7 @@ func (j *job) follow(decision approval.Decision) {
 func (t *turn) approve(ctx context.Context, j *job, call approval.Call, asked approval.Decision) {
 	w := t.w
 	w.SetActivity(ports.Activity{Text: "Waiting for approval"})
-	decision, err := w.Consent.Ask(ctx, w, call, asked, ports.Question{Kind: ports.Approval, Title: j.Name, Preview: j.plan.Preview, Call: j.Call})
+	decision, err := w.Consent.Ask(ctx, w.root(), call, asked, w.labelled(ports.Question{Kind: ports.Approval, Title: j.Name, Preview: j.plan.Preview, Call: j.Call}))
 	if errors.Is(err, ports.ErrDismissed) {
 		w.Send(ports.Interrupt{})
 	}

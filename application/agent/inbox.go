@@ -21,7 +21,10 @@ type input struct {
 // inbox is the work that waits and the work in progress.
 type inbox struct {
 	queue []input
-	wake  chan struct{}
+	mail  []letter
+	// refused describes the calls of subagents that nobody could approve.
+	refused []string
+	wake    chan struct{}
 	// interrupt is set while the worker runs a turn or a command.
 	interrupt context.CancelFunc
 	// occupied is set once that work is known to take a while.
@@ -115,6 +118,7 @@ func (w *Workspace) work() {
 	}
 	for w.ctx.Err() == nil {
 		if !w.serveNext() {
+			w.report(w.deliver(w.ctx, false))
 			select {
 			case <-w.inbox.wake:
 			case <-w.ctx.Done():
@@ -129,14 +133,16 @@ func (w *Workspace) serveNext() bool {
 	defer cancel()
 	var job func()
 	w.change(func() {
-		if len(w.inbox.queue) == 0 {
+		if len(w.inbox.queue) == 0 && !w.inbox.urgent(w.status.Conversation) {
 			return
 		}
 		w.inbox.interrupt = cancel
-		if call, found := w.registry.parse(w.inbox.queue[0]); found {
-			w.inbox.queue = w.inbox.queue[1:]
-			job = func() { w.runCommand(ctx, call) }
-			return
+		if len(w.inbox.queue) > 0 {
+			if call, found := w.registry.parse(w.inbox.queue[0]); found {
+				w.inbox.queue = w.inbox.queue[1:]
+				job = func() { w.runCommand(ctx, call) }
+				return
+			}
 		}
 		prompts := w.takePrompts()
 		w.occupy()

@@ -36,6 +36,9 @@ func (w *Workspace) Ask(ctx context.Context, question ports.Question) (answer po
 
 // Browse implements ports.Screen.
 func (w *Workspace) Browse(ctx context.Context, first ports.Question, next func(ports.Answer) (*ports.Question, error)) error {
+	if w.lineage != nil {
+		return w.root().Browse(ctx, w.labelled(first), next)
+	}
 	if !w.Interactive() {
 		return &ports.UsageError{Err: errors.New(strings.TrimSpace("nobody is here to answer \"" + first.Title + "\". " + first.Hint))}
 	}

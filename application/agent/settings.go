@@ -34,6 +34,7 @@ var (
 
 // Settings implements ports.Controls.
 func (w *Workspace) Settings() setting.Values {
+	w = w.root()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.registry.settings.Values
@@ -48,6 +49,7 @@ func (w *Workspace) Trusted() bool {
 
 // Save implements ports.Controls.
 func (w *Workspace) Save(ctx context.Context, scope setting.Scope, edit func(setting.Values)) error {
+	w = w.root()
 	if err := w.Config.Update(ctx, scope, w.dir, edit); err != nil {
 		return err
 	}

@@ -47,6 +47,7 @@ func storable(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 // toolbox holds the tools that the model may call now.
 func (w *Workspace) toolbox() *toolbox.Box {
 	box := toolbox.New(setting.Get[[]string](w.Settings(), disabledToolsField))
+	box.Allows = w.allows
 	for _, extension := range w.enabled() {
 		if extension.Tools != nil {
 			box.Add(extension.Name, extension.Tools(w))
@@ -73,6 +74,9 @@ func (t *turn) update(ctx context.Context) (entries []conversation.Entry, err er
 
 // Policy implements ports.Controls.
 func (w *Workspace) Policy() approval.Policy {
+	if w.lineage != nil {
+		return w.lineage.policy()
+	}
 	rules, added := w.Consent.Granted(w)
 	policy := approval.Policy{Mode: w.Status().Mode, Home: w.Launch.Paths.Home, Rules: rules}
 	for _, extension := range w.enabled() {

@@ -16,8 +16,12 @@ import (
 // start makes the workspace ready. Meanwhile the user types, and input queues. Only
 // the launch workspace's failure ends mirror: another tries again at the next input.
 func (w *Workspace) start(ctx context.Context) error {
-	for {
+	for first := true; ; first = false {
 		err := w.tryStart(ctx)
+		if first {
+			w.startFailure = err
+			close(w.attempted)
+		}
 		if err == nil || w.dir == w.agent.home || ctx.Err() != nil {
 			return err
 		}

@@ -13,8 +13,12 @@ import (
 // Status implements ports.Controls.
 func (w *Workspace) Status() ports.Status {
 	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.status
+	status := w.status
+	w.mu.Unlock()
+	if w.lineage != nil {
+		status.Mode = w.root().Status().Mode
+	}
+	return status
 }
 
 // SetMode implements ports.Controls.
@@ -81,7 +85,9 @@ func (w *Workspace) Emit(event ports.Event) {
 }
 
 func (w *Workspace) publish(event ports.Event) {
-	w.agent.outbox.push(ports.Envelope{Workspace: w.dir, Event: event})
+	if w.lineage == nil {
+		w.agent.outbox.push(ports.Envelope{Workspace: w.dir, Event: event})
+	}
 }
 
 func (w *Workspace) observe(event ports.Event) {

@@ -23,12 +23,14 @@ type turn struct {
 	prolonged int
 }
 
-func (w *Workspace) runTurn(ctx context.Context, prompts []ports.Submit) {
+func (w *Workspace) runTurn(ctx context.Context, prompts []ports.Submit) ports.TurnEnded {
 	w.Emit(ports.TurnStarted{})
 	t := &turn{w: w}
 	err := t.run(ctx, prompts)
-	if err == nil && len(t.refused) > 0 {
-		err = fmt.Errorf("refused for want of approval: %s", strings.Join(t.refused, "; "))
+	if err != nil {
+		_ = w.deliver(w.ctx, true) // what has come meanwhile does not undo a stop
+	} else if refused := t.refusals(); len(refused) > 0 {
+		err = fmt.Errorf("refused for want of approval: %s", strings.Join(refused, "; "))
 	}
 	for _, extension := range w.enabled() {
 		if extension.AfterTurn != nil {
@@ -43,6 +45,7 @@ func (w *Workspace) runTurn(ctx context.Context, prompts []ports.Submit) {
 	}
 	w.log("turn ended", "interrupted", ended.Interrupted, "error", ended.Error)
 	w.Emit(ended)
+	return ended
 }
 
 // run is the agent loop.
@@ -50,6 +53,9 @@ func (t *turn) run(ctx context.Context, prompts []ports.Submit) error {
 	w := t.w
 	for step := 1; ; step++ {
 		if err := t.admit(ctx, prompts); err != nil {
+			return err
+		}
+		if err := w.deliver(ctx, true); err != nil {
 			return err
 		}
 		reply, err := t.reply(ctx)
@@ -74,7 +80,7 @@ func (t *turn) run(ctx context.Context, prompts []ports.Submit) error {
 			}
 			return fmt.Errorf("stopped at the limit of %d iterations. Send a message to go on, or raise --max-iterations", step)
 		}
-		if prompts = w.steering(); done && len(prompts) == 0 {
+		if prompts = w.steering(); done && len(prompts) == 0 && !w.owesAnswer() {
 			return stopError(reply.Stop)
 		}
 	}

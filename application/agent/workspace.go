@@ -22,6 +22,11 @@ type Workspace struct {
 	dir     string
 	opening ports.Opening
 	origin  func() string
+	// lineage is nil for a tab.
+	lineage *lineage
+	// attempted is closed after the first attempt to start, which ended with startFailure.
+	attempted    chan struct{}
+	startFailure error
 
 	ctx   context.Context
 	stop  context.CancelFunc
@@ -45,7 +50,7 @@ func newWorkspace(a *Agent, opening ports.Opening) *Workspace {
 		w.Launch.Continue = w.Launch.Continue && opening.Parent == nil
 	}
 	w.origin = sync.OnceValue(func() string { return cmp.Or(opening.Origin, w.Checkouts.Origin(w.dir)) })
-	w.inbox.wake = make(chan struct{}, 1)
+	w.inbox.wake, w.attempted = make(chan struct{}, 1), make(chan struct{})
 	w.registry.enable(w.Parts.Extensions, nil)
 	w.ctx, w.stop = context.WithCancel(a.ctx)
 	return w
@@ -64,22 +69,29 @@ func (w *Workspace) Workspaces() ports.Workspaces { return w.agent }
 func (w *Workspace) live() {
 	w.change(func() { w.spawn(w.work) })
 	<-w.ctx.Done()
+	w.letGo()
+}
+
+// letGo waits for all that a closed workspace has started, and stores what that has posted.
+func (w *Workspace) letGo() {
 	w.change(func() {}) // a spawn that began before the end is over once mu is free
 	w.tasks.Wait()
+	w.report(w.deliver(w.ctx, true))
 	w.open.unclaim()
 }
 
 // spawn runs task on a goroutine that live waits for. A panic there ends mirror
 // through the front end, which restores the terminal. The caller holds mu.
-func (w *Workspace) spawn(task func()) {
+func (w *Workspace) spawn(task func()) bool {
 	if w.ctx.Err() != nil {
-		return
+		return false
 	}
 	w.tasks.Go(func() {
 		if err := w.guard(func() error { task(); return nil }); err != nil {
 			w.Emit(ports.Quit{Error: err.Error()})
 		}
 	})
+	return true
 }
 
 // guard turns a panic into an error, and logs its stack.

@@ -13,6 +13,7 @@ import (
 
 	"mirror/application/rewind"
 	"mirror/application/table"
+	"mirror/application/tasks"
 	"mirror/domain/plaintext"
 	"mirror/ports"
 )
@@ -32,6 +33,7 @@ type Library struct {
 	Env           ports.Env
 	KeyVariables  ports.KeyVariables
 	Recorder      *rewind.Recorder
+	Tasks *tasks.Tasks
 }
 
 // Extension returns the commands.
@@ -50,8 +52,8 @@ func (l *Library) Extension() ports.Extension {
 			resume, list,
 			command("save", "[name]", "Name this conversation, to keep it and /load it", l.save),
 			command("export", "[markdown|json] [path]", "Write the conversation to a file, without keys", l.export),
-			command("handoff", "[path]", "Write a brief for another agent to go on from", l.summarise("handoff", handoffPrompt)),
-			command("report", "[path]", "Write a report of the work for a person", l.summarise("report", reportPrompt)),
+			command("handoff", "[task] [path]", "Write a brief for another agent to go on from", l.summarise("handoff", handoffPrompt)),
+			command("report", "[task] [path]", "Write a report of the work for a person", l.summarise("report", reportPrompt)),
 			command("prune-sessions", "[days]", "Delete old conversations, after a preview", l.prune),
 		},
 	}

@@ -19,15 +19,24 @@ var (
 	reportPrompt string
 )
 
-// summarise returns a command that has the model write about the conversation. Its
+// summarise returns a command that has the model write about the conversation, or about a task. Its
 // request extends the last one, so a warm cache serves it, and it leaves no message behind.
 func (l *Library) summarise(kind, prompt string) func(context.Context, ports.Workspace, string) error {
 	return func(ctx context.Context, w ports.Workspace, path string) error {
 		history, status := w.History(), w.Status()
+		word, rest, _ := strings.Cut(path, " ")
+		of, task, err := l.Tasks.Named(ctx, w, word)
+		if err != nil {
+			return err
+		}
+		suffix := "-" + kind + ".md"
+		if task != "" {
+			history, status.Conversation, path, suffix = of, task, strings.TrimSpace(rest), "-"+word+suffix
+		}
 		if len(history.Messages()) == 0 {
 			return fmt.Errorf("there is nothing to write a %s about yet. Send a prompt first", kind)
 		}
-		path, err := l.destination(ctx, w, path, "-"+kind+".md")
+		path, err = l.destination(ctx, w, path, suffix)
 		if err != nil {
 			return err
 		}

@@ -42,6 +42,20 @@ func (m *Models) switchByName(ctx context.Context, w ports.Workspace, name strin
 	return m.switchTo(ctx, w, selection)
 }
 
+// Resolve returns the model that a name means, as /model reads it, or for no name the one in use.
+func (m *Models) Resolve(ctx context.Context, w ports.Workspace, name string) (model.Selection, error) {
+	current := w.Status().Model
+	if name == "" {
+		return current, nil
+	}
+	selection, err := m.named(ctx, w, name, m.readModels())
+	if err == nil && selection.ID == "" {
+		err = fmt.Errorf("%q is a provider. Name one of its models, as in %s/<model>", name, selection.API)
+	}
+	selection.Effort = model.Known(selection.API, selection.ID).Clamp(current.Effort)
+	return selection, err
+}
+
 // named is the model that a name means in a workspace. An ID that the server in
 // use lists stays there, even if it looks like provider/model.
 func (m *Models) named(ctx context.Context, w ports.Workspace, name string, file modelsFile) (model.Selection, error) {

@@ -32,6 +32,7 @@ func Extension(launch ports.Launch, files ports.Files) ports.Extension {
 	return ports.Extension{
 		Name:        "output_style",
 		Description: "/output-style, for the voice of replies",
+		TabOnly:     true,
 		Settings:    []setting.Field{styleField},
 		Commands: []ports.Command{{
 			CommandInfo: ports.CommandInfo{Name: "output-style", Usage: "[name] [--project]", Summary: "Choose the voice of replies", Group: "Model"},

@@ -93,10 +93,7 @@ func (v *vault) reviewSeen(j *undo.Journal) {
 // beforeCommand opens a window, or joins the last one.
 func (rec *recording) beforeCommand(ctx context.Context) error {
 	v, j := rec.vault(ctx), &rec.journal
-	var err error
-	if len(j.Windows) == 0 {
-		err = rec.fixBaseline(ctx)
-	}
+	err := rec.fixBaseline(ctx)
 	now := rec.Tree.Now()
 	if count := len(j.Windows); rec.running > 0 || count >= exactWindows && now-j.Windows[count-1].To < blink {
 		rec.joined = now
@@ -114,9 +111,12 @@ func (rec *recording) beforeCommand(ctx context.Context) error {
 	return cmp.Or(err, rec.renew(v))
 }
 
-// fixBaseline settles the turn's baseline. Where that is quick it is brought up to
+// fixBaseline settles the turn's baseline, at its first command. Where that is quick it is brought up to
 // date, for the user may have saved files during a long reply or an approval.
 func (rec *recording) fixBaseline(ctx context.Context) error {
+	if rec.journal.HasCommands() {
+		return nil
+	}
 	baseline, err := rec.baseline, rec.failure
 	if err == nil && baseline.entries <= quickScan {
 		baseline, err = rec.scan(context.WithoutCancel(ctx), rec.track, rec.journal.Root)

@@ -109,6 +109,9 @@ func (r *Recorder) restore(ctx context.Context, w ports.Workspace, args string) 
 	if err != nil {
 		return &ports.UsageError{Err: fmt.Errorf("/restore takes the number of a checkpoint, not %q. /checkpoints lists them", args)}
 	}
+	if err := r.checkNoAgent(w); err != nil {
+		return err
+	}
 	release, err := r.hold(ctx, w)
 	if err != nil {
 		return err

@@ -6,13 +6,15 @@ import (
 	"mirror/ports"
 )
 
+const extensionName = "rewind"
+
 // Extension returns the commands, and the hooks that record each turn.
 func (r *Recorder) Extension() ports.Extension {
 	command := func(name, usage, summary string, run func(context.Context, ports.Workspace, string) error) ports.Command {
 		return ports.Command{CommandInfo: ports.CommandInfo{Name: name, Usage: usage, Summary: summary, Group: "Conversation"}, Run: run}
 	}
 	return ports.Extension{
-		Name:        "rewind",
+		Name:        extensionName,
 		Description: "/rewind, checkpoints, and the snapshots that undo changes to files",
 		Commands: []ports.Command{
 			command("rewind", "[--to N] [--mode M] [--dry-run]", "Go back to an earlier prompt, files too", r.rewind),

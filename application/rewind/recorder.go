@@ -52,7 +52,15 @@ type Recorder struct {
 
 // track is what is going on in one workspace.
 type track struct {
-	current atomic.Pointer[recording]
+	// mu guards the first group, and is taken before any other lock.
+	mu      sync.Mutex
+	current *recording
+	calls   []call
+	covers  []*cover
+	agents  int
+	// due says that current belongs to the prompt before the last.
+	inTurn, due bool
+
 	// closing is locked while a turn's journal is being closed.
 	closing sync.Mutex
 	// scanning admits one scan at a time, so that each gains from the one before.
@@ -83,10 +91,19 @@ func (r *Recorder) track(w ports.Workspace) *track {
 
 // beginTurn runs for each prompt, steering too, so that any of them can be rewound to.
 func (r *Recorder) beginTurn(ctx context.Context, w ports.Workspace, _ *conversation.Message) error {
-	_ = r.endTurn(ctx, w)
+	t := r.track(w)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	// Work that goes on would open the new journal at once, so that must wait until its prompt is stored.
+	if t.inTurn, t.due = true, t.held(); !t.due {
+		r.turnOver(ctx, w.Tab())
+	}
+	return nil
+}
+
+func (r *Recorder) begin(w ports.Workspace) *recording {
 	rec := &recording{Recorder: r, w: w, track: r.track(w), hurry: make(chan struct{}), warm: make(chan struct{})}
 	waiting, cancel := context.WithTimeout(r.warming, warmUpDelay)
-	rec.track.current.Store(rec)
 	r.tasks.Go(func() {
 		defer cancel()
 		select {
@@ -95,39 +112,68 @@ func (r *Recorder) beginTurn(ctx context.Context, w ports.Workspace, _ *conversa
 		}
 		rec.warmUp()
 	})
-	return nil
+	return rec
+}
+
+func mayChange(action approval.Action) bool {
+	return action.Effect != approval.Read && action.Effect != approval.Network
 }
 
 // beforeRun lets a call go on even if it cannot be recorded, but says so.
 func (r *Recorder) beforeRun(ctx context.Context, w ports.Workspace, _ conversation.Call, plan ports.Plan) error {
-	if rec := r.track(w).current.Load(); rec != nil && mayChangeFiles(plan.Action) {
+	if !mayChange(plan.Action) {
+		return nil
+	}
+	t := r.track(w)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if rec := t.current; rec != nil {
+		t.calls = append(t.calls, call{w, plan.Action})
 		rec.report(rec.before(ctx, plan.Action))
 	}
 	return nil
 }
 
 func (r *Recorder) afterRun(ctx context.Context, w ports.Workspace, plan ports.Plan, _ *conversation.Message) {
-	if rec := r.track(w).current.Load(); rec != nil && mayChangeFiles(plan.Action) {
-		rec.report(rec.after(context.WithoutCancel(ctx), plan.Action))
+	if mayChange(plan.Action) {
+		t := r.track(w)
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.endCalls(ctx, func(c call) bool { return c.by == w && slices.Equal(c.action.Paths, plan.Action.Paths) })
 	}
 }
 
-// beforeRequest ends the window of a call that was stopped before it ran, or sent to the background.
+// beforeRequest ends the window of a call that was stopped before it ran, and starts
+// to record a turn that has no prompt.
 func (r *Recorder) beforeRequest(ctx context.Context, w ports.Workspace) error {
-	if rec := r.track(w).current.Load(); rec != nil {
-		rec.mu.Lock()
-		defer rec.mu.Unlock()
-		rec.journal.Writing, rec.running = nil, min(rec.running, 1)
-		rec.report(rec.afterCommand(ctx))
+	t := r.track(w)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.endCalls(ctx, func(c call) bool { return c.by == w })
+	if w == w.Tab() {
+		if t.due || t.current == nil {
+			r.turnOver(ctx, w)
+		}
+		t.inTurn, t.due = true, false
 	}
 	return nil
 }
 
-// endTurn waits for the closing snapshot only where that is quick.
 func (r *Recorder) endTurn(ctx context.Context, w ports.Workspace) error {
-	rec := r.track(w).current.Swap(nil)
-	if rec == nil || !rec.end() {
-		return nil
+	t := r.track(w)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.endCalls(ctx, func(c call) bool { return c.by == w })
+	t.inTurn = false
+	r.closeIfIdle(t)
+	return nil
+}
+
+// close ends the open recording. It waits for the closing snapshot only where that is quick.
+func (r *Recorder) close(ctx context.Context, t *track) {
+	rec := t.current
+	if t.current = nil; rec == nil || !rec.end() {
+		return
 	}
 	rec.track.closing.Lock()
 	finish := func() {
@@ -135,12 +181,11 @@ func (r *Recorder) endTurn(ctx context.Context, w ports.Workspace) error {
 		defer rec.release()
 		rec.report(r.closeTurn(context.WithoutCancel(ctx), rec.track, &rec.journal))
 	}
-	if len(rec.journal.Windows) == 0 || rec.baseline.entries <= quickScan {
+	if !rec.journal.HasCommands() || rec.baseline.entries <= quickScan {
 		finish()
 	} else {
 		r.tasks.Go(finish)
 	}
-	return nil
 }
 
 // settle waits until the conversation's earlier turns are closed, and closes those
@@ -190,7 +235,7 @@ func (r *Recorder) closeTurn(ctx context.Context, t *track, journal *undo.Journa
 	if journal.Writing != nil {
 		journal.Windows = append(journal.Windows, *journal.Writing)
 	}
-	if len(journal.Windows) > 0 {
+	if journal.HasCommands() {
 		v.reviewSeen(journal)
 	}
 	journal.Close()

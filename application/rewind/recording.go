@@ -44,14 +44,19 @@ func (rec *recording) report(err error) {
 	}
 }
 
-// prepare holds the store and waits for the earlier turns. The caller holds mu.
-func (rec *recording) prepare(ctx context.Context) error {
+// openJournal holds the store and waits for the earlier turns, once. The caller holds mu.
+func (rec *recording) openJournal(ctx context.Context) error {
+	if rec.journal.Open {
+		return nil
+	}
 	release, err := rec.Snapshots.Hold()
 	if err != nil {
 		return err
 	}
 	rec.holds = append(rec.holds, release)
 	rec.report(rec.settle(ctx, rec.w))
+	rec.journal = rec.newJournal(rec.w, undo.Turn)
+	rec.journal.Open, rec.journal.Seen = true, map[string]undo.Sighting{}
 	return nil
 }
 
@@ -109,12 +114,8 @@ func (rec *recording) before(ctx context.Context, action approval.Action) error 
 	}
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
-	if !rec.journal.Open {
-		if err := rec.prepare(ctx); err != nil {
-			return err
-		}
-		rec.journal = rec.newJournal(rec.w, undo.Turn)
-		rec.journal.Open, rec.journal.Seen = true, map[string]undo.Sighting{}
+	if err := rec.openJournal(ctx); err != nil {
+		return err
 	}
 	if action.Effect == approval.Write {
 		return rec.beforeWrite(ctx, action.Paths)

@@ -80,6 +80,9 @@ func (r *Recorder) rewind(ctx context.Context, w ports.Workspace, args string) e
 	var steps []step
 	var uncovered string
 	if request.mode != conversationOnly {
+		if err := r.checkNoAgent(w); err != nil && !request.dryRun {
+			return err
+		}
 		release, err := r.hold(ctx, w)
 		if err != nil {
 			return err

@@ -59,6 +59,7 @@ func (r *Recorder) journals(ctx context.Context, w ports.Workspace, prompts []pr
 
 // hold keeps the store's contents in place, with every earlier turn closed.
 func (r *Recorder) hold(ctx context.Context, w ports.Workspace) (func(), error) {
+	r.catchUp(ctx, w)
 	release, err := r.Snapshots.Hold()
 	if err != nil {
 		return nil, err

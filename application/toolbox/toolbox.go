@@ -18,6 +18,9 @@ const budget, share = 10 << 10, 4 << 10
 
 // Box holds the tools of one request.
 type Box struct {
+	// Allows, if set, picks from the tools that are added.
+	Allows func(name string) bool
+
 	disabled map[string]bool
 	tools    []ports.Tool
 	// owners maps each tool to its extension.
@@ -41,7 +44,7 @@ func (b *Box) Add(extension string, tools []ports.Tool) {
 	b.extensions = append(b.extensions, extension)
 	b.tools = slices.Grow(b.tools, len(tools))
 	for _, tool := range tools {
-		if _, taken := b.owners[tool.Name]; !taken && !b.disabled[strings.ToLower(tool.Name)] {
+		if _, taken := b.owners[tool.Name]; !taken && !b.disabled[strings.ToLower(tool.Name)] && (b.Allows == nil || b.Allows(tool.Name)) {
 			b.tools, b.owners[tool.Name] = append(b.tools, tool), extension
 		}
 	}

@@ -24,6 +24,7 @@ func (k *Kit) bash() ports.Tool {
 	return definition{name: "bash", prepare: k.prepareBash, parameters: parameters{
 		{name: "command", required: true, Type: stringType},
 		{name: "timeout", Type: integerType, Help: "Seconds; default and at most 600"},
+		{name: "background", Type: booleanType, Help: "Do not wait, and set no time limit"},
 		{name: "outside_sandbox", Type: stringType, Help: "Only if a sandbox blocks it: why it must run outside"},
 	}}.tool()
 }
@@ -41,24 +42,36 @@ func (k *Kit) prepareBash(w ports.Workspace, args arguments) (ports.Plan, error)
 	if err != nil {
 		return ports.Plan{}, err
 	}
+	follow := func(ctx context.Context, progress func(string), tap ports.Tap) (ports.Output, error) {
+		return k.runBash(ctx, ports.Job{Script: command, Dir: w.Dir(), Confinement: plan.Confinement}, plan.Explain, limit, progress, tap)
+	}
 	return ports.Plan{
-		Action:  plan.Action,
-		Preview: ports.Preview{Subject: command},
+		Action:     plan.Action,
+		Preview:    ports.Preview{Subject: command},
+		Follow:     follow,
+		Background: args.flag("background"),
+		Offline: plan.Confinement != nil && plan.Confinement.Offline,
 		Run: func(ctx context.Context, progress func(string)) (ports.Output, error) {
-			return k.runBash(ctx, ports.Job{Script: command, Dir: w.Dir(), Confinement: plan.Confinement}, plan.Explain, limit, progress)
+			return follow(ctx, progress, ports.Tap{Output: io.Discard, Detached: func() bool { return false }})
 		},
 	}, nil
 }
 
 // runBash words its result as the default model is trained to expect: the exit
 // code if it is not zero, stdout, a stderr block and the time taken.
-func (k *Kit) runBash(ctx context.Context, job ports.Job, explain func(...string) string, limit time.Duration, progress func(string)) (ports.Output, error) {
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
+func (k *Kit) runBash(ctx context.Context, job ports.Job, explain func(...string) string, limit time.Duration, progress func(string), tap ports.Tap) (ports.Output, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer time.AfterFunc(limit, func() {
+		if !tap.Detached() {
+			cancel(context.DeadlineExceeded)
+		}
+	}).Stop()
 	stdout, stderr := &capture.Buffer{Head: keptBytes, Tail: keptBytes}, &capture.Buffer{Head: keptBytes, Tail: keptBytes}
 	live := capture.NewLive(progress)
 	defer live.Stop()
-	job.Stdout, job.Stderr = io.MultiWriter(stdout, live), io.MultiWriter(stderr, live)
+	job.Stdout, job.Stderr = io.MultiWriter(stdout, live, tap.Output), io.MultiWriter(stderr, live, tap.Output)
+	job.Later, job.Started = tap.Output, tap.Started
 	started := k.Clock.Now()
 	exit, err := k.Shell.Run(ctx, job)
 	completed := fmt.Sprintf("[Completed in %.1fs]", k.Clock.Now().Sub(started).Seconds())
@@ -75,8 +88,8 @@ func (k *Kit) runBash(ctx context.Context, job ports.Job, explain func(...string
 	}
 	output = k.spill(output, stdout.Size()+stderr.Size())
 	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		stopped := fmt.Sprintf("[Timed out after %.0fs and was stopped. Run a long command with & and its output in a file.]", limit.Seconds())
+	case err != nil && errors.Is(context.Cause(ctx), context.DeadlineExceeded):
+		stopped := fmt.Sprintf("[Timed out after %.0fs and was stopped. Run a long command with background set.]", limit.Seconds())
 		return ports.Output{Text: joinLines(output, stopped), Failed: true}, nil
 	case err != nil:
 		return ports.Output{Text: output}, err

@@ -17,6 +17,8 @@ type Conversation struct {
 	Title   string    `json:"title"`
 	Created time.Time `json:"created"`
 	Updated time.Time `json:"updated"`
+	// Parent is set for a subagent's conversation, and is the ID of the one that it works for.
+	Parent string `json:"parent,omitempty"`
 }
 
 // Entry is one immutable record. It holds one of Message, Setup, Started,
@@ -67,10 +69,13 @@ type Record struct {
 	Data json.RawMessage `json:"data"`
 }
 
+// SpentKind is the Kind of the records that Spent makes.
+const SpentKind = "usage"
+
 // Spent records the usage of a reply that is not part of the conversation.
 func Spent(reply *Message) Entry {
 	data, _ := json.Marshal(Message{Role: Assistant, Origin: reply.Origin, Usage: reply.Usage})
-	return Entry{Record: &Record{Kind: "usage", Data: data}}
+	return Entry{Record: &Record{Kind: SpentKind, Data: data}}
 }
 
 // Title names a conversation by the start of its first prompt.

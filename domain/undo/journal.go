@@ -1,6 +1,9 @@
 package undo
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Event is what a journal is the record of.
 type Event string
@@ -40,7 +43,18 @@ type Journal struct {
 	Windows []Window
 	// Writing is the time given to a file tool that has not ended.
 	Writing *Window
+	// Background are the times at which commands ran that nobody waited for.
+	Background []Span
 }
+
+// Span is the time of a background command. Unless it is Brief, what changed during it may well be the user's work.
+type Span struct {
+	Window
+	Brief bool
+}
+
+// HasCommands reports whether a command has run during an open turn.
+func (j *Journal) HasCommands() bool { return len(j.Windows)+len(j.Background) > 0 }
 
 // Sighting is an entry and the time at which it was true.
 type Sighting struct {
@@ -88,15 +102,25 @@ func (s Stamp) identity() identity { return identity{s.Inode, s.Born} }
 // the agent had no part.
 func (j *Journal) Close() {
 	vacated := j.vacated()
+	var shared []Window
+	for _, span := range j.Background {
+		if shared = append(shared, span.Window); span.Brief {
+			j.Windows = append(j.Windows, span.Window)
+		}
+	}
+	slices.SortStableFunc(j.Windows, func(a, b Window) int { return cmp.Compare(a.From, b.From) })
 	for i, c := range j.Changes {
 		if c.Author == Undecided {
 			from, moved := vacated[c.After.Stamp.identity()]
 			j.Changes[i].Author = blame(c, j.Windows, moved && from != c.Path)
+			if j.Changes[i].Author == Undecided && blame(c, shared, false) != Undecided {
+				j.Changes[i].Author = User
+			}
 		}
 		j.Changes[i].Before.Listing, j.Changes[i].After.Listing = "", ""
 	}
 	j.Changes = slices.DeleteFunc(j.Changes, func(c Change) bool { return c.Author == Undecided || c.Before.State == c.After.State })
-	j.Open, j.Baseline, j.Seen, j.Windows, j.Writing = false, Entry{}, nil, nil, nil
+	j.Open, j.Baseline, j.Seen, j.Windows, j.Writing, j.Background = false, Entry{}, nil, nil, nil, nil
 }
 
 // vacated returns the path that each file has left, where undo can put it back. A

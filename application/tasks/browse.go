@@ -1,0 +1,68 @@
+package tasks
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mirror/application/capture"
+	"mirror/domain/conversation"
+	"mirror/ports"
+)
+
+const killKey = "ctrl+x"
+
+// browseAgents lists this mirror's subagents, the newest first.
+func (t *Tasks) browseAgents(ctx context.Context, w ports.Workspace, _ string) error {
+	agents := func() []*task { return slices.DeleteFunc(t.listed(w), func(k *task) bool { return !k.isAgent() }) }
+	if len(agents()) == 0 {
+		w.Emit(ports.Notice{Text: "No subagent has run since mirror started. /tasks lists the earlier ones."})
+		return nil
+	}
+	list := func(row string) *ports.Question {
+		question := &ports.Question{Kind: ports.Select, Title: "Subagents", Detail: "Enter shows a transcript.", Value: row, Keys: []ports.KeyHint{{Key: killKey, Label: "kill"}}, Hint: "Use /tasks."}
+		for _, k := range slices.Backward(agents()) {
+			question.Choices = append(question.Choices, ports.Choice{
+				Value: k.key, Label: k.id() + "  " + brief(k.subject), Detail: string(k.now().state), Preview: k.log.tail(followedLines / 2),
+			})
+		}
+		return question
+	}
+	return w.Browse(ctx, *list(""), func(answer ports.Answer) (*ports.Question, error) {
+		if answer.Key == ports.KeyEscape || answer.Value == "" {
+			return nil, nil
+		}
+		k, err := t.find(ctx, w, answer.Value)
+		if err != nil {
+			return nil, err
+		}
+		if answer.Key == killKey {
+			halt(errCancelled, k)
+			return list(k.key), nil
+		}
+		_, history, err := t.load(ctx, k.key)
+		if err == nil {
+			w.Emit(ports.Notice{Text: t.headline(k) + transcript(history)})
+		}
+		return nil, err
+	})
+}
+
+// transcript has all that was said, and a line for each call.
+func transcript(history conversation.History) string {
+	const messageBytes, transcriptBytes = 8 << 10, 256 << 10
+	var text strings.Builder
+	for _, entry := range history.Entries() {
+		switch m := entry.Message; {
+		case m == nil || m.Text == "" && m.Result == nil:
+		case m.Result != nil:
+			fmt.Fprintf(&text, "\n  %s %s (%s)", m.Result.Name, brief(m.Result.Subject), m.Result.Outcome)
+		case m.IsPrompt():
+			text.WriteString("\n\n> " + capture.Ends(m.Text, messageBytes))
+		default:
+			text.WriteString("\n\n" + capture.Ends(m.Text, messageBytes))
+		}
+	}
+	return capture.Ends(text.String(), transcriptBytes)
+}

@@ -1,0 +1,104 @@
+package tasks
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"mirror/domain/approval"
+	"mirror/ports"
+)
+
+// around makes a task of each call that may take long. The file tools and a subagent,
+// which makes its own, are left as they are.
+func (t *Tasks) around(w ports.Workspace, plan ports.Plan) ports.Plan {
+	if effect := plan.Action.Effect; effect == approval.Read || effect == approval.Write || plan.Call.Name == subagentTool {
+		return plan
+	}
+	wrapped := plan
+	wrapped.Run = func(ctx context.Context, progress func(string)) (ports.Output, error) {
+		k := callTask(w, plan)
+		if plan.Background {
+			k.detach()
+		}
+		if err := t.start(k, t.call(progress)); err != nil {
+			return ports.Output{}, err
+		}
+		return t.await(ctx, k)
+	}
+	return wrapped
+}
+
+func callTask(w ports.Workspace, plan ports.Plan) *task {
+	k := newTask(w, plan.Call.Name, plan.Preview.Subject)
+	if k.plan = plan; plan.Follow == nil {
+		k.subject = strings.TrimSpace(k.tool + " " + k.subject)
+	}
+	return k
+}
+
+// call is the work of running a task's plan.
+func (t *Tasks) call(progress func(string)) work {
+	return func(ctx context.Context, k *task) (ports.Output, error) {
+		if k.plan.Follow == nil {
+			return k.plan.Run(ctx, k.logged(progress))
+		}
+		output, err := k.plan.Follow(ctx, k.whileAttached(progress), ports.Tap{Output: k.log, Started: k.attachProcesses, Detached: k.isDetached})
+		if processes := k.now().processes; err == nil && processes != nil && processes.Remain() {
+			output.Text += fmt.Sprintf("\n[What it left running is task %s.]", t.adopt(k, processes).id())
+			output.Load = append(output.Load, taskTool)
+		}
+		return output, err
+	}
+}
+
+// adopt makes a task of the processes that have outlived a command's shell.
+func (t *Tasks) adopt(command *task, processes ports.Processes) *task {
+	k := callTask(command.owner, command.plan)
+	k.conversation, k.processes, k.quiet, k.plan.Background = command.conversation, processes, true, false
+	k.log.buffer = command.log.buffer
+	command.log.forward(k.log)
+	k.detach()
+	// It is not refused: it is new, and under no limit.
+	_ = t.start(k, func(ctx context.Context, k *task) (ports.Output, error) {
+		err := processes.Await(ctx)
+		return ports.Output{Text: k.log.tail(inspectedLines) + "\n[Its processes have ended. Their exit codes are not known.]"}, err
+	})
+	return k
+}
+
+// whileAttached passes progress on for as long as the step waits for the task.
+func (k *task) whileAttached(progress func(string)) func(string) {
+	return func(text string) {
+		if !k.isDetached() {
+			progress(text)
+		}
+	}
+}
+
+// logged also keeps progress in the task's log.
+func (k *task) logged(progress func(string)) func(string) {
+	return func(text string) {
+		_, _ = k.log.Write([]byte(text))
+		k.whileAttached(progress)(text)
+	}
+}
+
+// restart runs a command again, under the same ID and within the bounds that it was approved for.
+func (t *Tasks) restart(ctx context.Context, w ports.Workspace, old *task) error {
+	if old.plan.Follow == nil {
+		return fmt.Errorf("task %s is not a command. /task resume goes on with a subagent", old.id())
+	}
+	if w.Status().Mode == approval.ReadOnly {
+		return fmt.Errorf("the mode is read-only, and task %s may change files. Change the mode, or have the model start it again", old.id())
+	}
+	old.wait(ctx, func() { old.stop(errCancelled) })
+	k := callTask(w, old.plan)
+	k.key = old.key
+	k.detach()
+	if err := t.start(k, t.call(nil)); err != nil {
+		return err
+	}
+	w.Emit(ports.Notice{Text: fmt.Sprintf("Task %s restarted: %s", k.id(), brief(k.subject))})
+	return nil
+}
