@@ -3,6 +3,7 @@
 package headless
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,12 @@ type Streams struct {
 // to a prompt, or the output of a command, goes to Out and all else to Err.
 func Run(ctx context.Context, agent ports.Agent, request ports.Request, streams Streams) error {
 	r := &run{agent: agent, streams: streams, stopAsking: func() {}}
-	defer func() { r.stopAsking() }()
+	defer func() {
+		r.stopAsking()
+		if r.farewell != "" {
+			streams.warn(r.farewell)
+		}
+	}()
 	agent.Send("", request)
 	for !r.done {
 		events, err := agent.Next(ctx)
@@ -37,7 +43,7 @@ func Run(ctx context.Context, agent ports.Agent, request ports.Request, streams 
 			return err
 		}
 		for i := 0; i < len(events) && !r.done; i++ {
-			if err := r.apply(ctx, events[i].Event); err != nil {
+			if err := r.receive(ctx, events[i]); err != nil {
 				return err
 			}
 		}
@@ -51,6 +57,9 @@ type run struct {
 	// stopAsking gives the terminal back: a question can settle without an answer.
 	stopAsking func()
 
+	// home is the launch workspace, which is the first to speak.
+	home         string
+	farewell     string
 	status       ports.Status
 	taken, done  bool
 	inTurn       bool
@@ -59,6 +68,17 @@ type run struct {
 	failure      error
 	// whole marks an answer that a later one replaces rather than continues.
 	whole bool
+}
+
+// receive takes only the notices of other workspaces, such as a subagent's worktree.
+func (r *run) receive(ctx context.Context, envelope ports.Envelope) error {
+	if r.home = cmp.Or(r.home, envelope.Workspace); envelope.Workspace == r.home {
+		return r.apply(ctx, envelope.Event)
+	}
+	if notice, ok := envelope.Event.(ports.Notice); ok {
+		r.streams.warn(notice.Text)
+	}
+	return nil
 }
 
 func (r *run) apply(ctx context.Context, event ports.Event) error {
@@ -93,6 +113,8 @@ func (r *run) apply(ctx context.Context, event ports.Event) error {
 		var asking sync.WaitGroup
 		asking.Go(func() { r.agent.Send("", r.streams.ask(ctx, event)) })
 		r.stopAsking = func() { cancel(); asking.Wait() }
+	case ports.Farewell:
+		r.farewell = event.Text
 	case ports.Settled:
 		r.stopAsking()
 	case ports.Quit:

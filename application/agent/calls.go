@@ -20,6 +20,8 @@ const (
 // job is a call on its way through the gate. It runs unless it has a result by then.
 type job struct {
 	conversation.Call
+	// note is what reviews add to its output.
+	note     string
 	plan     ports.Plan
 	decision conversation.Decision
 	result   *conversation.Message
@@ -114,7 +116,6 @@ func (t *turn) runJob(ctx context.Context, j *job) {
 	var output ports.Output
 	err := t.w.guard(func() (err error) {
 		plan := j.plan
-		plan.Call = j.Call
 		for _, extension := range t.w.enabled() {
 			if extension.Around != nil {
 				plan = extension.Around(t.w, plan)
@@ -123,6 +124,9 @@ func (t *turn) runJob(ctx context.Context, j *job) {
 		output, err = plan.Run(ctx, func(text string) { t.w.Emit(ports.CallOutput{CallID: j.ID, Text: text}) })
 		return err
 	})
+	if j.note != "" {
+		output.Text += "\n\n" + j.note
+	}
 	switch failed := err != nil || output.Failed; {
 	case errors.Is(err, context.Canceled) || failed && ctx.Err() != nil:
 		j.settle(conversation.Interrupted, strings.TrimSpace(output.Text+"\n[Interrupted by the user. The call may have had some of its effects.]"))

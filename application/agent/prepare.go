@@ -32,13 +32,7 @@ func (t *turn) prepare(ctx context.Context, j *job, tool ports.Tool) (ports.Plan
 		all.Warning, all.Note = lines(all.Warning, objection.Warning), lines(all.Note, objection.Note)
 	}
 	plan.Action.Warning = lines(plan.Action.Warning, all.Warning)
-	if run := plan.Run; all.Note != "" {
-		plan.Run = func(ctx context.Context, progress func(string)) (ports.Output, error) {
-			output, err := run(ctx, progress)
-			output.Text += "\n\n" + all.Note
-			return output, err
-		}
-	}
+	j.note = all.Note
 	return plan, err
 }
 

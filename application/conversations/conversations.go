@@ -33,7 +33,7 @@ type Library struct {
 	Env           ports.Env
 	KeyVariables  ports.KeyVariables
 	Recorder      *rewind.Recorder
-	Tasks *tasks.Tasks
+	Tasks         *tasks.Tasks
 }
 
 // Extension returns the commands.

@@ -43,7 +43,7 @@ func (d *display) help(_ context.Context, w ports.Workspace, _ string) error {
 
 // Commands lists the visible commands of the extensions, by group.
 func Commands(extensions []ports.Extension) []Topic {
-	topics := []Topic{{Title: "Conversation"}, {Title: "Workspaces"}, {Title: "Model"}, {Title: "Context"}, {Title: screenGroup}, {Title: "Settings"}, {Title: "Extensions"}, {Title: "Other"}}
+	topics := []Topic{{Title: "Conversation"}, {Title: "Workspaces"}, {Title: "Tasks"}, {Title: "Model"}, {Title: "Context"}, {Title: screenGroup}, {Title: "Settings"}, {Title: "Extensions"}, {Title: "Other"}}
 	for _, extension := range extensions {
 		for _, command := range extension.Commands {
 			var names []string

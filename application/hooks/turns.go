@@ -90,6 +90,9 @@ func (r *runner) started(ctx context.Context, w ports.Workspace) (*start, error)
 }
 
 func (r *runner) beforeRequest(ctx context.Context, w ports.Workspace) error {
+	if w != w.Tab() {
+		return nil // what SessionStart said is not for a subagent to take
+	}
 	ended, err := r.started(ctx, w)
 	if ended == nil {
 		return err

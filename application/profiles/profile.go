@@ -93,9 +93,6 @@ func toolNames(list string, partial bool) []string {
 	for name := range strings.FieldsFuncSeq(bare, func(r rune) bool { return strings.ContainsRune(", []\"'", r) }) {
 		if name, _, limited := strings.Cut(name, "("); name != "-" && (partial || !limited) {
 			names = append(names, cmp.Or(aliases[name], name))
-			if local, found := strings.CutPrefix(name, "mcp__"); found {
-				names = append(names, local)
-			}
 		}
 	}
 	return names

@@ -70,7 +70,7 @@ func (r *rig) restart() {
 	r.t.Cleanup(stop)
 }
 
-func (r *rig) Tab() ports.Workspace { return r }
+func (r *rig) Tab() ports.Workspace          { return r }
 func (r *rig) Dir() string                   { return r.dir }
 func (r *rig) Status() ports.Status          { return ports.Status{Conversation: "c"} }
 func (r *rig) History() conversation.History { return r.history }

@@ -47,7 +47,7 @@ type Tasks struct {
 	all []*task
 	// showing orders what is sent to the screen.
 	showing sync.Mutex
-	waits waits
+	waits   waits
 }
 
 // New does no I/O.

@@ -50,7 +50,7 @@ func (k *Kit) prepareBash(w ports.Workspace, args arguments) (ports.Plan, error)
 		Preview:    ports.Preview{Subject: command},
 		Follow:     follow,
 		Background: args.flag("background"),
-		Offline: plan.Confinement != nil && plan.Confinement.Offline,
+		Offline:    plan.Confinement != nil && plan.Confinement.Offline,
 		Run: func(ctx context.Context, progress func(string)) (ports.Output, error) {
 			return follow(ctx, progress, ports.Tap{Output: io.Discard, Detached: func() bool { return false }})
 		},

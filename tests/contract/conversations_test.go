@@ -235,3 +235,24 @@ func TestAForkSharesEntriesAndOutlivesItsOriginal(t *testing.T) {
 		same(t, found, []ports.Listed{{Conversation: talk("b", "/p", 3), Preview: "three"}})
 	})
 }
+
+func TestASubagentsConversationIsFoundOnlyOnRequestAndGoesWithItsParent(t *testing.T) {
+	eachConversations(t, func(t *testing.T, open func() ports.Conversations) {
+		store, ctx := open(), t.Context()
+		for i, c := range []conversation.Conversation{{ID: "parent"}, {ID: "child", Parent: "parent"}} {
+			c.Dir, c.Created, c.Updated = "/dir", time.Unix(1, 0), time.Unix(int64(1+i), 0)
+			_, err := store.Append(ctx, c, []conversation.Entry{{Message: conversation.Note("text")}})
+			failsWith(t, err, nil)
+		}
+		latest, _ := store.Latest(ctx, "/dir")
+		same(t, latest, "parent")
+		for subagents, want := range map[bool][]string{false: {"parent", ""}, true: {"child", "parent"}} {
+			found, _ := store.Search(ctx, ports.Query{Subagents: subagents})
+			same(t, len(found), 1)
+			same(t, []string{found[0].ID, found[0].Parent}, want)
+		}
+		failsWith(t, store.Delete(ctx, []string{"parent"}), nil)
+		_, _, err := store.Load(ctx, "child")
+		failsWith(t, err, ports.ErrNotFound)
+	})
+}

@@ -92,3 +92,20 @@ func TestShellRunsAndStopsAConfinedJobOnlyIfItHasASandbox(t *testing.T) {
 		}
 	})
 }
+
+func TestShellHandsOverWhatAJobLeavesRunning(t *testing.T) {
+	eachShell(t, func(t *testing.T, sh ports.Shell) {
+		for script, remains := range map[string]bool{"echo done": false, "sleep 1000 &": true} {
+			var processes ports.Processes
+			job := ports.Job{Script: script, Dir: "/", Stdout: io.Discard, Stderr: io.Discard, Started: func(p ports.Processes) { processes = p }}
+			_, err := sh.Run(t.Context(), job)
+			failsWith(t, err, nil)
+			same(t, processes.Remain(), remains)
+			same(t, processes.Ports(), nil)
+			ctx, cancel := context.WithCancel(t.Context())
+			cancel()
+			same(t, errors.Is(processes.Await(ctx), context.Canceled), remains)
+			same(t, processes.Remain(), false)
+		}
+	})
+}
