@@ -35,9 +35,11 @@ import (
 	"mirror/application/overview"
 	"mirror/application/permissions"
 	"mirror/application/plugins"
+	"mirror/application/profiles"
 	"mirror/application/reviewer"
 	"mirror/application/rewind"
 	"mirror/application/search"
+	"mirror/application/tasks"
 	"mirror/application/tools"
 	web2 "mirror/application/web"
 	"mirror/application/worktrees"
@@ -113,6 +115,32 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Finder: finder,
 	}
 	wiringToolExtensions := newToolExtensions(kit, bash, picker, project)
+	profilesProfiles := profiles.New(launch, disk, configFiles)
+	snapshots, cleanup4 := sqlite.NewSnapshots(launch)
+	rewindPorts := rewind.Ports{
+		Launch:        launch,
+		Files:         disk,
+		Tree:          disk,
+		Snapshots:     snapshots,
+		Conversations: sqliteConversations,
+		Clock:         clock,
+		Finder:        finder,
+	}
+	recorder, cleanup5 := rewind.New(rewindPorts)
+	tasksPorts := tasks.Ports{
+		Launch:        launch,
+		Clock:         clock,
+		Files:         disk,
+		Desktop:       desktopDesktop,
+		Conversations: sqliteConversations,
+		Preferences:   habits,
+		Models:        models,
+		Profiles:      profilesProfiles,
+		Recorder:      recorder,
+		Worktrees:     worktreesWorktrees,
+	}
+	tasksTasks := tasks.New(tasksPorts)
+	wiringTaskExtensions := newTaskExtensions(tasksTasks)
 	hooksPorts := hooks.Ports{
 		Launch: launch,
 		Files:  disk,
@@ -127,7 +155,7 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 	}
 	pluginsPlugins := plugins.New(pluginsPorts)
 	wiringHookExtensions := newHookExtensions(hooksPorts, pluginsPlugins)
-	sqliteMemories, cleanup4 := sqlite.NewMemories(paths, env)
+	sqliteMemories, cleanup6 := sqlite.NewMemories(paths, env)
 	memoriesPorts := memories.Ports{
 		Launch: launch,
 		Env:    env,
@@ -146,17 +174,6 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 	}
 	wiringKnowledgeExtensions := newKnowledgeExtensions(paths, disk, configFiles, memoriesPorts, webPorts)
 	wiringHabitExtensions := newHabitExtensions(launch, env, disk, configFiles, desktopDesktop, scaler, models)
-	snapshots, cleanup5 := sqlite.NewSnapshots(launch)
-	rewindPorts := rewind.Ports{
-		Launch:        launch,
-		Files:         disk,
-		Tree:          disk,
-		Snapshots:     snapshots,
-		Conversations: sqliteConversations,
-		Clock:         clock,
-		Finder:        finder,
-	}
-	recorder, cleanup6 := rewind.New(rewindPorts)
 	reviewerReviewer := &reviewer.Reviewer{
 		Worktrees:   worktreesWorktrees,
 		Recorder:    recorder,
@@ -173,6 +190,7 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Env:           env,
 		KeyVariables:  portsKeyVariables,
 		Recorder:      recorder,
+		Tasks:         tasksTasks,
 	}
 	wiringRewindExtensions := newRewindExtensions(library, recorder)
 	client := mcp.New(launch, bash, disk, env, log)
@@ -199,7 +217,7 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 	}
 	extensions, cleanup7 := external.New(externalPorts)
 	wiringPythonExtensions := newPythonExtensions(extensions)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: sqliteConversations,
@@ -297,6 +315,32 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Finder: finder,
 	}
 	wiringToolExtensions := newToolExtensions(kit, fakeShell, picker, project)
+	profilesProfiles := profiles.New(launch, fakeFiles, fakeConfig)
+	snapshots := fakes.Snapshots
+	rewindPorts := rewind.Ports{
+		Launch:        launch,
+		Files:         fakeFiles,
+		Tree:          fakeFiles,
+		Snapshots:     snapshots,
+		Conversations: fakeConversations,
+		Clock:         clock,
+		Finder:        finder,
+	}
+	recorder, cleanup := rewind.New(rewindPorts)
+	tasksPorts := tasks.Ports{
+		Launch:        launch,
+		Clock:         clock,
+		Files:         fakeFiles,
+		Desktop:       fakeDesktop,
+		Conversations: fakeConversations,
+		Preferences:   preferences,
+		Models:        models,
+		Profiles:      profilesProfiles,
+		Recorder:      recorder,
+		Worktrees:     worktreesWorktrees,
+	}
+	tasksTasks := tasks.New(tasksPorts)
+	wiringTaskExtensions := newTaskExtensions(tasksTasks)
 	hooksPorts := hooks.Ports{
 		Launch: launch,
 		Files:  fakeFiles,
@@ -331,17 +375,6 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	}
 	wiringKnowledgeExtensions := newKnowledgeExtensions(paths, fakeFiles, fakeConfig, memoriesPorts, webPorts)
 	wiringHabitExtensions := newHabitExtensions(launch, env, fakeFiles, fakeConfig, fakeDesktop, pictures, models)
-	snapshots := fakes.Snapshots
-	rewindPorts := rewind.Ports{
-		Launch:        launch,
-		Files:         fakeFiles,
-		Tree:          fakeFiles,
-		Snapshots:     snapshots,
-		Conversations: fakeConversations,
-		Clock:         clock,
-		Finder:        finder,
-	}
-	recorder, cleanup := rewind.New(rewindPorts)
 	reviewerReviewer := &reviewer.Reviewer{
 		Worktrees:   worktreesWorktrees,
 		Recorder:    recorder,
@@ -359,6 +392,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Env:           env,
 		KeyVariables:  portsKeyVariables,
 		Recorder:      recorder,
+		Tasks:         tasksTasks,
 	}
 	wiringRewindExtensions := newRewindExtensions(library, recorder)
 	connectionFakes := fakes.ConnectionFakes
@@ -387,7 +421,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	}
 	extensions, cleanup2 := external.New(externalPorts)
 	wiringPythonExtensions := newPythonExtensions(extensions)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: fakeConversations,

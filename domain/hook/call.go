@@ -23,7 +23,7 @@ const millisecondsPerSecond = 1000
 func Translate(call conversation.Call) Call {
 	names := map[string]string{
 		"bash": "Bash", "read": "Read", "view_image": "Read", "write": "Write", "edit": "Edit", "grep": "Grep", "glob": "Glob", "ls": "LS",
-		"web_browse": "WebFetch", "web_search": "WebSearch", "skill": "Skill",
+		"web_browse": "WebFetch", "web_search": "WebSearch", "skill": "Skill", "subagent": "Task",
 	}
 	translated := Call{Name: cmp.Or(names[call.Name], call.Name), Input: fields(call)}
 	if seconds, given := translated.Input["timeout"].(float64); given && call.Name == "bash" {

@@ -72,7 +72,7 @@ func TestSubagentsRunAtOnceInFreshContextsAndTheirCostCounts(t *testing.T) {
 	messages := c.last("go").Messages
 	expectEqual(t, []string{messages[2].Text, messages[3].Text}, []string{"left report", "right report"})
 	expectEqual(t, len(c.last("left").Messages), 1)
-	expectEqual(t, c.last("right").Model, "openai-like")
+	expectEqual(t, c.last("right").Model.ID, "openai-like")
 	for _, delta := range only[ports.Delta](s.seen) {
 		expectEqual(t, strings.Contains(delta.Text, "report"), false)
 	}
@@ -124,7 +124,7 @@ func TestAProfileNarrowsASubagentAndAllThatItStarts(t *testing.T) {
 	expectContains(t, c.last("go").Setup.System(), "- Scout: Finds things")
 	expectContains(t, c.last("go").Last().Text, `there is no profile "nobody". There are: Scout`)
 	expectContains(t, c.last("look").Setup.System(), "You are a subagent", "Look closely.")
-	expectEqual(t, c.last("look").Model, c.last("go").Model)
+	expectEqual(t, c.last("look").Model.ID, c.last("go").Model.ID)
 	expectEqual(t, offeredTo(c.last("deeper")), []string{"read"})
 	expectContains(t, c.last("deeper").Last().Text, `There is no tool "subagent"`)
 	expectEqual(t, len(w.Shell.Jobs()), 0)
@@ -145,7 +145,7 @@ func TestAProfileCanBeThePersona(t *testing.T) {
 	w.Provider.Queue(saying("ok"))
 	w.start().run("hi")
 	expectContains(t, w.request(1).Setup.System(), "Find fault.")
-	expectEqual(t, append(offeredTo(w.request(1)), w.request(1).Model), []string{"read", "grep", "other"})
+	expectEqual(t, append(offeredTo(w.request(1)), w.request(1).Model.ID), []string{"read", "grep", "other"})
 
 	w.Launch.Agent = "nobody"
 	expectEqual(t, await[ports.Quit](w.launch()), ports.Quit{Error: `--agent: there is no profile "nobody". There are: critic`, Usage: true})
