@@ -50,6 +50,9 @@ type Extension struct {
 	// AgentFolders does the same for folders of subagents' Markdown files.
 	AgentFolders func(Workspace) []string
 
+	// Diagnose adds to the doctor's report, on a goroutine of its own. It changes nothing of the user's.
+	Diagnose func(context.Context, Workspace) []Finding
+
 	// Configure runs before the workspace is ready, and after each change of the
 	// settings. It must be quick. An error at the start stops mirror.
 	Configure func(context.Context, Workspace) error

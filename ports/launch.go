@@ -48,6 +48,11 @@ type Launch struct {
 	SystemPrompt, AppendSystemPrompt string
 	// Overrides are the settings that flags set for this launch.
 	Overrides setting.Values
+	// Profile names a set of settings, and Assignments are the key=value pairs of -c.
+	Profile     string
+	Assignments []string
+	// Verbose logs each step.
+	Verbose bool
 
 	Paths Paths
 }

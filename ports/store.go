@@ -88,10 +88,10 @@ type Preferences interface {
 
 // Config is the settings files: the user's, and that of the project in dir.
 type Config interface {
-	// Load merges the user's file, the project's and overrides, later ones winning.
+	// Load merges the user's file, the project's and overrides, later ones winning and lists adding up.
 	// It takes from the project only the fields that a project may set, and nothing
 	// if dir is empty. A file or value that is wrong is a *UsageError which names it.
-	Load(dir string, schema []setting.Field, overrides setting.Values) (Loaded, error)
+	Load(dir string, schema []setting.Field, overrides setting.Overrides) (Loaded, error)
 	// Update edits one file as it is on disk now, under a lock, wholly or not at all.
 	// Keys that edit leaves alone stay. A file that does not parse is never overwritten.
 	Update(ctx context.Context, scope setting.Scope, dir string, edit func(setting.Values)) error
@@ -100,8 +100,5 @@ type Config interface {
 // Loaded is the settings in force, and where they came from.
 type Loaded struct {
 	Values setting.Values
-	// Layers are each file's own part of Values.
-	Layers map[setting.Scope]setting.Values
-	// Ignored lists the keys in the project's file that a project may not set.
-	Ignored []string
+	setting.Stack
 }

@@ -25,7 +25,7 @@ func (e Env) Get(name string) string {
 type Log interface {
 	// Record adds an event with its attributes, given as pairs of name and value.
 	Record(conversation, event string, attributes ...any)
-	// Output adds text that another program printed, as it is.
+	// Output adds text that another program printed, without its control sequences.
 	Output(conversation, text string)
 	// Hide makes sure that secret is never recorded from now on.
 	Hide(secret string)

@@ -63,6 +63,8 @@ type Controls interface {
 	Trusted() bool
 	// Settings are the merged values in force.
 	Settings() setting.Values
+	// Loaded is those values with where they came from.
+	Loaded() Loaded
 	// Save edits a settings file and puts the result in force in every workspace. It may call edit more than once.
 	Save(ctx context.Context, scope setting.Scope, edit func(setting.Values)) error
 	// Extensions lists all of them, and Enabled tells which are on.

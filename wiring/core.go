@@ -34,23 +34,31 @@ type CoreFakes struct {
 	Clock         *fake.Clock
 	// Env is set before an agent starts.
 	Env map[string]string
+	// Store, if set, stands in for Conversations.
+	Store ports.Conversations
 }
 
 func newCoreFakes() CoreFakes {
-	return CoreFakes{&fake.Conversations{}, &fake.Prompts{}, &fake.Preferences{}, &fake.Config{}, &fake.Log{}, &fake.Clock{}, map[string]string{}}
+	return CoreFakes{&fake.Conversations{}, &fake.Prompts{}, &fake.Preferences{}, &fake.Config{}, &fake.Log{}, &fake.Clock{}, map[string]string{}, nil}
 }
 
 var fakeCore = wire.NewSet(
 	wire.FieldsOf(new(*Fakes), "CoreFakes"),
-	wire.FieldsOf(new(CoreFakes), "Conversations", "Prompts", "Preferences", "Config", "Log", "Clock"),
-	wire.Bind(new(ports.Conversations), new(*fake.Conversations)),
+	wire.FieldsOf(new(CoreFakes), "Prompts", "Preferences", "Config", "Log", "Clock"),
 	wire.Bind(new(ports.Prompts), new(*fake.Prompts)),
 	wire.Bind(new(ports.Preferences), new(*fake.Preferences)),
 	wire.Bind(new(ports.Config), new(*fake.Config)),
 	wire.Bind(new(ports.Log), new(*fake.Log)),
 	wire.Bind(new(ports.Clock), new(*fake.Clock)),
-	fakeEnv,
+	fakeEnv, fakeStore,
 )
+
+func fakeStore(fakes CoreFakes) ports.Conversations {
+	if fakes.Store != nil {
+		return fakes.Store
+	}
+	return fakes.Conversations
+}
 
 func fakeEnv(fakes CoreFakes) ports.Env {
 	return func(name string) (string, bool) {

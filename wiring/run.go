@@ -6,6 +6,7 @@ import (
 
 	"mirror/adapters/cli"
 	"mirror/adapters/headless"
+	"mirror/adapters/release"
 	"mirror/adapters/shell/sandbox"
 	"mirror/ports"
 )
@@ -34,7 +35,9 @@ func Run(ctx context.Context, version string, args []string) (int, error) {
 			}
 			return unattended(ctx, launch, submit)
 		},
-		Errand: unattended,
+		Errand:   unattended,
+		SelfTest: selfTest,
+		Update:   release.Updater(version, releaseURL),
 	})
 	return cli.Execute(ctx, command, args)
 }

@@ -11,10 +11,10 @@ import (
 
 // newAgent starts the agent on the real adapters.
 func newAgent(launch ports.Launch) (*agent.Agent, func()) {
-	panic(wire.Build(application, realCore, realProtocols, realTools, realKnowledge, realHabits, realConnections, realWorkspaces, realPython, realRewind))
+	panic(wire.Build(application, realCore, realProtocols, realTools, realKnowledge, realHabits, realConnections, realWorkspaces, realPython, realRewind, realUpkeep))
 }
 
 // NewFakeAgent starts the same agent on fakes, which outlive it.
 func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
-	panic(wire.Build(application, fakeCore, fakeProtocols, fakeTools, fakeKnowledge, fakeHabits, fakeConnections, fakeWorkspaces, fakePython, fakeRewind))
+	panic(wire.Build(application, fakeCore, fakeProtocols, fakeTools, fakeKnowledge, fakeHabits, fakeConnections, fakeWorkspaces, fakePython, fakeRewind, fakeUpkeep))
 }

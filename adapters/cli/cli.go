@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -23,6 +24,8 @@ type FrontEnds struct {
 	Headless func(ctx context.Context, launch ports.Launch, prompt string) error
 	// Errand runs one command.
 	Errand func(ctx context.Context, launch ports.Launch, command ports.Request) error
+	// SelfTest and Update need no launch, and report to out.
+	SelfTest, Update func(ctx context.Context, out io.Writer) error
 }
 
 // New returns the command line. Bad usage fails with a *ports.UsageError.
@@ -66,6 +69,7 @@ func New(version string, env ports.Env, front FrontEnds) *cobra.Command {
 	)
 	root.AddCommand(serverCommands(o, front)...)
 	root.AddCommand(pluginCommands(o, front)...)
+	addUpkeep(root, o, front)
 	return root
 }
 

@@ -37,37 +37,36 @@ func (f *Files) path(scope setting.Scope, dir string) string {
 }
 
 // Load implements ports.Config.
-func (f *Files) Load(dir string, schema []setting.Field, overrides setting.Values) (ports.Loaded, error) {
-	loaded := ports.Loaded{Layers: map[setting.Scope]setting.Values{setting.Project: {}}}
+func (f *Files) Load(dir string, schema []setting.Field, overrides setting.Overrides) (ports.Loaded, error) {
 	scopes := []setting.Scope{setting.User}
 	// In the home directory the project's file is the user's own.
 	if dir != "" && filepath.Join(dir, ".mirror") != f.home {
 		scopes = append(scopes, setting.Project)
 	}
+	var files []setting.Layer
 	for _, scope := range scopes {
-		path := f.path(scope, dir)
-		var layer setting.Values
-		if err := f.decode(path, &layer); err != nil {
+		file := setting.Layer{Source: f.path(scope, dir), Scope: scope}
+		if err := f.decode(file.Source, &file.Values); err != nil {
 			return ports.Loaded{}, err
 		}
-		var err error
-		if loaded.Layers[scope], loaded.Ignored, err = setting.Admit(schema, scope, layer); err != nil {
-			return ports.Loaded{}, &ports.UsageError{Err: fmt.Errorf("%s: %w. Correct or remove that key", path, err)}
-		}
+		files = append(files, file)
 	}
-	flags, _, err := setting.Admit(schema, setting.User, overrides)
+	stack, err := setting.NewStack(schema, files, overrides)
 	if err != nil {
-		return ports.Loaded{}, &ports.UsageError{Err: fmt.Errorf("on the command line, %w", err)}
+		return ports.Loaded{}, &ports.UsageError{Err: err}
 	}
-	user := loaded.Layers[setting.User]
 	merged := koanf.New("\x00") // keys hold dots and slashes: model IDs and paths
-	for _, layer := range []setting.Values{user, setting.ExtendLists(user, loaded.Layers[setting.Project]), flags} {
-		if err := merged.Load(confmap.Provider(layer, ""), nil); err != nil {
+	values := setting.Values{}
+	for _, layer := range stack.Layers {
+		if len(layer.Values) == 0 {
+			continue
+		}
+		if err := merged.Load(confmap.Provider(layer.Extend(values), ""), nil); err != nil {
 			return ports.Loaded{}, err
 		}
+		values = merged.Raw()
 	}
-	loaded.Values = merged.Raw()
-	return loaded, nil
+	return ports.Loaded{Values: values, Stack: stack}, nil
 }
 
 // decode reads one file into each target. A missing file leaves them as they are.

@@ -54,26 +54,26 @@ func (c *Config) decode(name string) (setting.Values, error) {
 }
 
 // Load implements ports.Config.
-func (c *Config) Load(dir string, schema []setting.Field, overrides setting.Values) (ports.Loaded, error) {
+func (c *Config) Load(dir string, schema []setting.Field, overrides setting.Overrides) (ports.Loaded, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	loaded := ports.Loaded{Values: setting.Values{}, Layers: map[setting.Scope]setting.Values{}}
+	var files []setting.Layer
 	for _, scope := range []setting.Scope{setting.User, setting.Project} {
-		layer, err := c.decode(configName(scope, dir))
+		values, err := c.decode(configName(scope, dir))
 		if err != nil {
 			return ports.Loaded{}, err
 		}
-		if loaded.Layers[scope], loaded.Ignored, err = setting.Admit(schema, scope, layer); err != nil {
-			return ports.Loaded{}, &ports.UsageError{Err: err}
-		}
-		mergeSettings(loaded.Values, setting.ExtendLists(loaded.Values, loaded.Layers[scope]))
+		files = append(files, setting.Layer{Source: configName(scope, dir), Scope: scope, Values: values})
 	}
-	flags, _, err := setting.Admit(schema, setting.User, overrides)
+	stack, err := setting.NewStack(schema, files, overrides)
 	if err != nil {
 		return ports.Loaded{}, &ports.UsageError{Err: err}
 	}
-	mergeSettings(loaded.Values, flags)
-	return loaded, nil
+	values := setting.Values{}
+	for _, layer := range stack.Layers {
+		mergeSettings(values, layer.Extend(values))
+	}
+	return ports.Loaded{Values: values, Stack: stack}, nil
 }
 
 func mergeSettings(into, from map[string]any) {

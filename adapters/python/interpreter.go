@@ -33,8 +33,10 @@ type interpreter struct {
 	Toolkit bool
 }
 
-// find returns the Python that the user named, or else one from PATH, or else uv's.
-func (h *Hosts) find(ctx context.Context, client ports.HostClient) (interpreter, error) {
+var errNoPython = errors.New("there is no Python 3.12 or later on PATH. Install it or uv, or name one in MIRROR_PYTHON")
+
+// installed returns the Python that the user named, or else one from PATH.
+func (h *Hosts) installed(ctx context.Context) (interpreter, error) {
 	if named := strings.TrimSpace(h.env.Get("MIRROR_PYTHON")); named != "" {
 		if strings.Contains(named, "/") {
 			named, _ = filepath.Abs(named)
@@ -50,8 +52,13 @@ func (h *Hosts) find(ctx context.Context, client ports.HostClient) (interpreter,
 			return found, nil
 		}
 	}
-	if !onPath("uv") {
-		return interpreter{}, errors.New("there is no Python 3.12 or later on PATH. Install it or uv, or name one in MIRROR_PYTHON")
+	return interpreter{}, errNoPython
+}
+
+// find returns the installed Python, or else uv's.
+func (h *Hosts) find(ctx context.Context, client ports.HostClient) (interpreter, error) {
+	if found, err := h.installed(ctx); !errors.Is(err, errNoPython) || !onPath("uv") {
+		return found, err
 	}
 	locate := []string{"uv", "python", "find", "--no-project", "--system", ">=3.12"}
 	path, err := h.output(ctx, probeTime, locate...)

@@ -10,23 +10,27 @@ import (
 	"strings"
 	"sync"
 
+	"mirror/domain/plaintext"
 	"mirror/ports"
 )
 
 // Log implements ports.Log with a file for each conversation.
 type Log struct {
 	// dir is empty where nothing is to be stored.
-	dir     string
+	dir string
+	// echo also sends everything to stderr.
+	echo    bool
 	mu      sync.Mutex
 	secrets []string
 }
 
 // NewLog returns the log below ~/.mirror.
 func NewLog(launch ports.Launch) *Log {
-	if launch.NoSession {
-		return &Log{}
+	log := &Log{echo: launch.Verbose && (launch.Errand || !launch.Interactive)}
+	if !launch.NoSession {
+		log.dir = filepath.Join(launch.Paths.Mirror, "logs")
 	}
-	return &Log{dir: filepath.Join(launch.Paths.Mirror, "logs")}
+	return log
 }
 
 // Hide implements ports.Log.
@@ -48,13 +52,16 @@ func (l *Log) Record(conversation, event string, attributes ...any) {
 // Output implements ports.Log.
 func (l *Log) Output(conversation, text string) {
 	l.add(conversation, "cli-stderr.log", func(file *os.File) {
-		_, _ = file.WriteString(l.redact(nil, slog.String("", text)).Value.String())
+		_, _ = file.WriteString(l.redact(nil, slog.String("", plaintext.Clean(text))).Value.String())
 	})
 }
 
 func (l *Log) add(conversation, name string, write func(*os.File)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.echo {
+		write(os.Stderr)
+	}
 	dir := filepath.Join(l.dir, cmp.Or(conversation, "startup"))
 	if l.dir == "" || os.MkdirAll(dir, 0o700) != nil {
 		return

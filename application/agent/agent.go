@@ -5,12 +5,10 @@ package agent
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"sync"
 
 	"mirror/domain/model"
-	"mirror/domain/setting"
 	"mirror/ports"
 )
 
@@ -40,6 +38,7 @@ type Parts struct {
 	Prompts       ports.Prompts
 	Preferences   ports.Preferences
 	Config        ports.Config
+	Env           ports.Env
 	Provider      ports.Provider
 	Clock         ports.Clock
 	Log           ports.Log
@@ -65,9 +64,10 @@ type Agent struct {
 	mu      sync.Mutex
 	running []*Workspace
 
-	// configuring orders changes of the settings, and guards overrides.
+	// configuring orders changes of the settings, and guards released.
 	configuring sync.Mutex
-	overrides   setting.Values
+	// released are the keys that the user has saved since the launch.
+	released []string
 }
 
 // New starts the launch workspace and does not wait for it. The function shuts
@@ -76,7 +76,7 @@ func New(parts Parts) (*Agent, func()) {
 	first := parts.Checkouts.First()
 	a := &Agent{
 		parts: parts, outbox: newOutbox(), prompts: newPromptHistory(parts.Prompts, parts.Clock),
-		home: first.Dir, overrides: maps.Clone(parts.Launch.Overrides),
+		home: first.Dir,
 	}
 	a.parts.Extensions = append([]ports.Extension{a.coreExtension()}, parts.Extensions...)
 	a.ctx, a.stop = context.WithCancel(context.Background())

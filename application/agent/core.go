@@ -13,7 +13,8 @@ func (a *Agent) coreExtension() ports.Extension {
 	return ports.Extension{
 		Name:       "core",
 		Required:   true,
-		Settings:   []setting.Field{modeField, trustField, extensionsField, disabledToolsField},
+		Settings:   []setting.Field{modeField, trustField, extensionsField, profilesField, disabledToolsField},
+		Diagnose:   diagnose,
 		Completers: []ports.Completer{{Name: "history", Suggest: a.prompts.search}},
 		Commands: []ports.Command{
 			{

@@ -3,10 +3,10 @@ package agent
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"mirror/application/overrides"
 	"mirror/domain/approval"
 	"mirror/domain/setting"
 	"mirror/ports"
@@ -26,6 +26,10 @@ var (
 		Key: "extensions", Kind: setting.Object,
 		Help: "Which extensions are on, as `\"builtin/<name>\": true` or `{\"enabled\": true}`",
 	}
+	profilesField = setting.Field{
+		Key: setting.ProfilesKey, Kind: setting.Object,
+		Help: "Named sets of settings, for `--profile`",
+	}
 	disabledToolsField = setting.Field{
 		Key: "disabled_tools", Kind: setting.List, Project: true,
 		Help: "Tools that the model is not offered",
@@ -38,6 +42,13 @@ func (w *Workspace) Settings() setting.Values {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.registry.settings.Values
+}
+
+// Loaded implements ports.Controls.
+func (w *Workspace) Loaded() ports.Loaded {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.registry.settings
 }
 
 // Trusted implements ports.Controls.
@@ -53,11 +64,15 @@ func (w *Workspace) Save(ctx context.Context, scope setting.Scope, edit func(set
 	if err := w.Config.Update(ctx, scope, w.dir, edit); err != nil {
 		return err
 	}
-	// What the user sets now wins over what a flag set at launch.
+	// What the user sets now wins over what was set for the launch. Lists and objects go on adding up.
 	touched := setting.Values{}
 	edit(touched)
 	w.agent.configuring.Lock()
-	maps.DeleteFunc(w.agent.overrides, func(key string, _ any) bool { return touched[key] != nil })
+	for key := range touched {
+		if field, _ := setting.Find(w.schema(), key); field.Kind != setting.List && field.Kind != setting.Object {
+			w.agent.released = append(w.agent.released, key)
+		}
+	}
 	w.agent.configuring.Unlock()
 	for _, other := range w.agent.workspaces() {
 		if other != w && other.Settings() != nil {
@@ -99,22 +114,31 @@ func (w *Workspace) reload(ctx context.Context) error {
 	return nil
 }
 
+func (w *Workspace) schema() (fields []setting.Field) {
+	for _, extension := range w.Parts.Extensions {
+		fields = append(fields, extension.Settings...)
+	}
+	return fields
+}
+
 // loadSettings reads the project's file only if the project is trusted.
 func (w *Workspace) loadSettings() error {
 	w.agent.configuring.Lock()
 	defer w.agent.configuring.Unlock()
-	var schema []setting.Field
-	for _, extension := range w.Parts.Extensions {
-		schema = append(schema, extension.Settings...)
+	schema := w.schema()
+	launch, err := overrides.Read(w.Launch, w.Env, schema)
+	if err != nil {
+		return err
 	}
-	loaded, err := w.Config.Load("", schema, w.agent.overrides)
+	launch.Released = w.agent.released
+	loaded, err := w.Config.Load("", schema, launch)
 	if err != nil {
 		return err
 	}
 	listed, parent := setting.Get[[]string](loaded.Values, trustField), w.opening.Parent
 	trusted := w.Trusted() || listsDirectory(listed, w.dir) || listsDirectory(listed, w.Origin()) || parent != nil && parent.Trusted()
 	if trusted {
-		if loaded, err = w.Config.Load(w.dir, schema, w.agent.overrides); err != nil {
+		if loaded, err = w.Config.Load(w.dir, schema, launch); err != nil {
 			return err
 		}
 	}
@@ -122,6 +146,11 @@ func (w *Workspace) loadSettings() error {
 		if len(loaded.Ignored) > 0 && !slices.Equal(loaded.Ignored, w.registry.settings.Ignored) {
 			w.publish(ports.Notice{Level: ports.Warning, Text: "A project cannot set " + strings.Join(loaded.Ignored, ", ") +
 				", so mirror ignores that part of .mirror/config.json. Set it in ~/.mirror/config.json."})
+		}
+		for _, stray := range loaded.Strays {
+			if meant := overrides.Suggest(schema, stray.Key); meant != "" && !slices.Contains(w.registry.settings.Strays, stray) {
+				w.publish(ports.Notice{Level: ports.Warning, Text: fmt.Sprintf("%s: there is no setting %q. %s", stray.Source, stray.Key, meant)})
+			}
 		}
 		w.registry.settings, w.registry.trusted = loaded, trusted
 		w.registry.enable(w.Parts.Extensions, loaded.Values)

@@ -52,9 +52,9 @@ func (w *Workspace) fail(err error) {
 }
 
 func (w *Workspace) tryStart(ctx context.Context) error {
-	steps := []func(context.Context) error{w.reload, w.startModel}
+	steps := []func(context.Context) error{w.reload, w.startModel, w.startMode}
 	if !w.Launch.Errand {
-		steps = append(steps, w.startMode, w.prepare, w.askTrust, w.startConversation, w.beforeReady)
+		steps = append(steps, w.prepare, w.askTrust, w.startConversation, w.beforeReady)
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -100,7 +100,7 @@ func (w *Workspace) startMode(ctx context.Context) error {
 		return &ports.UsageError{Err: err}
 	}
 	if w.Launch.ApprovalMode == "" {
-		if !w.Interactive() && !w.Trusted() && mode != approval.ReadOnly {
+		if !w.Interactive() && !w.Trusted() && !w.Launch.Errand && !w.Loaded().Overridden(modeField.Key) && mode != approval.ReadOnly {
 			mode = approval.Manual // a remembered, looser mode was not chosen for this folder
 		}
 		w.SetMode(mode)
@@ -111,7 +111,7 @@ func (w *Workspace) startMode(ctx context.Context) error {
 		return &ports.UsageError{Err: fmt.Errorf("--approval-mode: %w", err)}
 	}
 	w.SetMode(asked)
-	if w.Interactive() && asked != mode && w.dir == w.agent.home {
+	if w.Interactive() && !w.Launch.Errand && asked != mode && w.dir == w.agent.home {
 		w.report(w.SaveMode(ctx))
 	}
 	return nil
@@ -119,7 +119,7 @@ func (w *Workspace) startMode(ctx context.Context) error {
 
 func (w *Workspace) savedMode(ctx context.Context) string {
 	mode := setting.Get[string](w.Settings(), modeField)
-	if w.Origin() == w.dir {
+	if w.Origin() == w.dir || w.Loaded().Overridden(modeField.Key) {
 		return mode
 	}
 	saved, err := w.Preferences.All(ctx, w.dir)

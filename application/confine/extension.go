@@ -24,6 +24,7 @@ func (p *Planner) Extension() ports.Extension {
 		Name:        "sandbox",
 		Description: "The bounds of the model's commands",
 		Required:    true,
+		Diagnose:    p.diagnose,
 		Configure:   func(context.Context, ports.Workspace) error { return check() },
 		// This also starts the sandbox, so that the first command need not.
 		Sections: func(_ context.Context, w ports.Workspace) ([]conversation.Section, error) {

@@ -51,6 +51,7 @@ func (c *Connections) Extension() ports.Extension {
 		Settings:    []setting.Field{approvalsField},
 		Commands:    slices.Concat(c.commands(), c.errands()),
 		Configure:   c.configure,
+		Diagnose:    c.diagnose,
 		Start: func(ctx context.Context, w ports.Workspace) {
 			h := c.hub(w)
 			<-ctx.Done()

@@ -97,6 +97,7 @@ func Extension(launch ports.Launch, env ports.Env, files ports.Files, desktop po
 			themeField, noColorField, asciiField, animationField, notificationsField, reasoningField, scrollbackField, flushField,
 		},
 		Configure: d.configure,
+		Diagnose:  d.diagnose,
 	}
 }
 

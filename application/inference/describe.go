@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"mirror/application/spelling"
 	"mirror/application/table"
 	"mirror/domain/conversation"
 	"mirror/domain/model"
@@ -79,8 +80,8 @@ func (m *Models) infoCommand(ctx context.Context, w ports.Workspace, args string
 
 func notListed(selection model.Selection, list *listing) string {
 	text := fmt.Sprintf("%s does not list %q. ", serverOf(selection).label(), selection.ID)
-	if near := nearest(selection.ID, list.ids()); len(near) > 0 {
-		return text + didYouMean(near)
+	if near := spelling.Nearest(selection.ID, list.ids()); len(near) > 0 {
+		return text + spelling.DidYouMean(near)
 	}
 	return text + "It has " + strings.Join(list.ids()[:min(len(list.Models), 5)], ", ") + "; `mirror list` shows all."
 }

@@ -14,13 +14,7 @@ import (
 
 func (m *Models) loginCommand(ctx context.Context, w ports.Workspace, args string) error {
 	if strings.TrimSpace(args) == "" {
-		var rows [][]string
-		for _, service := range model.Services() {
-			if !isGeneric(service) {
-				rows = append(rows, []string{prefix(service), m.state(w, service)})
-			}
-		}
-		tell(w, table.Align(rows))
+		m.showProviders(w)
 		return m.offerToConnect(ctx, w)
 	}
 	service, err := findService(args)
@@ -41,6 +35,16 @@ func (m *Models) loginCommand(ctx context.Context, w ports.Workspace, args strin
 		return m.signInAgain(ctx, w)
 	}
 	return nil
+}
+
+func (m *Models) showProviders(w ports.Workspace) {
+	var rows [][]string
+	for _, service := range model.Services() {
+		if !isGeneric(service) {
+			rows = append(rows, []string{prefix(service), m.state(w, service)})
+		}
+	}
+	tell(w, table.Align(rows))
 }
 
 // state says how a service is connected, or how to connect it. Keys are not checked.

@@ -1,14 +1,12 @@
 package inference
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
+	"mirror/application/spelling"
 	"mirror/domain/model"
 )
 
@@ -39,8 +37,8 @@ func findService(name string) (model.Service, error) {
 	if found {
 		return service, nil
 	}
-	if near := nearest(name, serviceNames()); len(near) > 0 {
-		return service, fmt.Errorf("there is no provider %q. %s", name, didYouMean(near))
+	if near := spelling.Nearest(name, serviceNames()); len(near) > 0 {
+		return service, fmt.Errorf("there is no provider %q. %s", name, spelling.DidYouMean(near))
 	}
 	var all []string
 	for _, service := range model.Services() {
@@ -108,27 +106,8 @@ func resolve(name string, current model.Selection, file modelsFile) (model.Selec
 	}
 	for _, other := range model.Services() {
 		if other.Name != reflection && slices.ContainsFunc(model.Offered(other.Name), func(i model.Info) bool { return i.ID == name }) {
-			return model.Selection{}, fmt.Errorf("%q is not one of Reflection's models. %s", name, didYouMean([]string{prefix(other) + "/" + name}))
+			return model.Selection{}, fmt.Errorf("%q is not one of Reflection's models. %s", name, spelling.DidYouMean([]string{prefix(other) + "/" + name}))
 		}
 	}
 	return here.selection(name), nil
 }
-
-// nearest returns up to three names that look like name, the most alike first.
-func nearest(name string, names []string) []string {
-	name = strings.ToLower(name)
-	distances := map[string]int{}
-	var near []string
-	for _, candidate := range names {
-		lower := strings.ToLower(candidate)
-		distance := levenshtein.ComputeDistance(name, lower)
-		if _, seen := distances[candidate]; !seen && (distance <= max(2, len(name)/3) || strings.Contains(lower, name)) {
-			distances[candidate] = distance
-			near = append(near, candidate)
-		}
-	}
-	slices.SortStableFunc(near, func(a, b string) int { return cmp.Compare(distances[a], distances[b]) })
-	return near[:min(len(near), 3)]
-}
-
-func didYouMean(names []string) string { return "Did you mean " + strings.Join(names, " or ") + "?" }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"mirror/application/spelling"
 	"mirror/domain/model"
 	"mirror/ports"
 )
@@ -26,8 +27,8 @@ func (m *Models) pullIfMissing(ctx context.Context, w ports.Workspace, selection
 		w.SetActivity(ports.Activity{Text: selection.ID + ": " + p.Status, Done: p.Completed, Total: p.Total})
 	})
 	if failure, ok := errors.AsType[*model.Failure](err); ok && failure.Kind == model.UnknownModel {
-		if near := nearest(selection.ID, list.ids()); len(near) > 0 {
-			return fmt.Errorf("%s %s", failure.Cause, didYouMean(near))
+		if near := spelling.Nearest(selection.ID, list.ids()); len(near) > 0 {
+			return fmt.Errorf("%s %s", failure.Cause, spelling.DidYouMean(near))
 		}
 	}
 	if err != nil {

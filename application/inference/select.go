@@ -19,16 +19,19 @@ const modelPreference = "model"
 
 func effortPreference(s model.Selection) string { return "effort:" + s.API + "/" + s.ID }
 
-// Select returns the model that a workspace starts with: that of the flags, the
+// Select returns the model that a workspace starts with: that of the flags, the settings, the
 // workspace, last_model.json, the first entry of models.json, or the default. It
 // never touches the network. A wrong flag is a *ports.UsageError.
 func (m *Models) Select(ctx context.Context, w ports.Workspace) (model.Selection, error) {
 	m.hide(strings.TrimSpace(m.launch.APIKey))
 	file := m.readModels()
 	saved := m.saved(ctx, w)
-	selection, err := m.fromFlags(m.remembered(saved, file), file)
+	selection, err := fromSettings(w.Settings(), m.remembered(saved, file), file)
 	if err == nil {
-		selection.Effort, err = m.launchEffort(saved[effortPreference(selection)])
+		selection, err = m.fromFlags(selection, file)
+	}
+	if err == nil {
+		selection.Effort, err = m.launchEffort(configuredEffort(w), saved[effortPreference(selection)])
 	}
 	if err != nil {
 		return model.Selection{}, &ports.UsageError{Err: err}
@@ -97,18 +100,11 @@ func decodeSelection(data []byte) (selection model.Selection, complete bool) {
 }
 
 func (m *Models) fromFlags(remembered model.Selection, file modelsFile) (model.Selection, error) {
-	api, id, baseURL := strings.TrimSpace(m.launch.API), strings.TrimSpace(m.launch.Model), strings.TrimSpace(m.launch.BaseURL)
-	selection, err := remembered, error(nil)
-	switch {
-	case api != "" || baseURL != "":
-		selection, err = literal(api, id, baseURL, remembered, file)
-	case id != "":
-		selection, err = resolve(id, remembered, file)
-	}
+	selection, err := spelt(m.launch.API, m.launch.Model, m.launch.BaseURL, remembered, file)
 	if err == nil && selection.ID == "" && !m.launch.Errand {
 		err = fmt.Errorf("%s has no default model: name one with --model (`mirror list` shows them)", serverOf(selection).label())
 	}
-	if err == nil && api != "" {
+	if err == nil && strings.TrimSpace(m.launch.API) != "" {
 		_, err = m.address(serverOf(selection))
 	}
 	return selection, err
@@ -143,12 +139,15 @@ func literal(api, id, baseURL string, remembered model.Selection, file modelsFil
 	return at.selection(at.service().DefaultModel), nil
 }
 
-// launchEffort weighs the effort flags against the one saved for a model.
-func (m *Models) launchEffort(saved string) (model.Effort, error) {
-	for _, flag := range []string{m.launch.Effort, m.launch.DefaultEffort} {
+// launchEffort weighs the effort flags and setting against the one saved for a model.
+func (m *Models) launchEffort(configured, saved string) (model.Effort, error) {
+	for _, flag := range []string{m.launch.Effort, m.launch.DefaultEffort, configured} {
 		if _, err := model.ParseEffort(flag); flag != "" && err != nil {
 			return "", err
 		}
+	}
+	if configured != "" && m.launch.DefaultEffort == "" {
+		saved = configured
 	}
 	if _, err := model.ParseEffort(saved); err != nil || !m.launch.Interactive && m.launch.DefaultEffort != "" {
 		saved = ""
@@ -164,7 +163,7 @@ func (m *Models) use(ctx context.Context, w ports.Workspace, selection model.Sel
 	saved := m.saved(ctx, w)[effortPreference(selection)]
 	effort, err := model.ParseEffort(saved)
 	if err != nil {
-		effort, _ = m.launchEffort("") // Select has checked the flags
+		effort, _ = m.launchEffort(configuredEffort(w), "") // Select has checked the flags
 	}
 	selection.Effort = m.CachedInfo(selection).Clamp(effort)
 	w.SetModel(selection)

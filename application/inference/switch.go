@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"mirror/application/spelling"
 	"mirror/domain/model"
 	"mirror/ports"
 )
@@ -80,11 +81,11 @@ func (m *Models) confirmID(ctx context.Context, w ports.Workspace, selection mod
 		Kind: ports.Select, Title: fmt.Sprintf("%s does not list %q", at.label(), selection.ID),
 		Hint: "Name a model that `mirror list` shows, or pass this one with --model.",
 	}
-	for _, id := range nearest(selection.ID, list.ids()) {
+	for _, id := range spelling.Nearest(selection.ID, list.ids()) {
 		question.Choices = append(question.Choices, ports.Choice{Value: id, Detail: "nearest name"})
 	}
 	head, _, _ := strings.Cut(selection.ID, "/")
-	if near := nearest(head, serviceNames()); len(near) > 0 {
+	if near := spelling.Nearest(head, serviceNames()); len(near) > 0 {
 		question.Detail = "For another provider, write " + near[0] + "/<model>."
 	}
 	question.Choices = append(question.Choices, ports.Choice{Value: selection.ID, Detail: "use it anyway"})

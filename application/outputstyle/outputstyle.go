@@ -45,7 +45,7 @@ func Extension(launch ports.Launch, files ports.Files) ports.Extension {
 
 // checkFlag stops a launch that asks for a style which does not exist.
 func (s *styles) checkFlag(_ context.Context, w ports.Workspace) error {
-	name, given := s.launch.Overrides[styleField.Key].(string)
+	name, given := current(w), w.Loaded().Overridden(styleField.Key)
 	// The style may be the project's, and the user has yet to be asked about trust.
 	if !given || w.Status().Ready || w.Interactive() && !w.Trusted() {
 		return nil

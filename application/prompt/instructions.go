@@ -1,12 +1,14 @@
 package prompt
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"strings"
 
+	"mirror/application/project"
 	"mirror/application/warning"
 	"mirror/domain/approval"
 	"mirror/domain/conversation"
@@ -23,9 +25,8 @@ type instructions struct {
 	warned warning.Once
 }
 
-// sections has one section for each file, the closest last.
-func (i *instructions) sections(w ports.Workspace, dirs []string) []conversation.Section {
-	var sections []conversation.Section
+// sections has one section for each file, the closest last, and says which could not be read.
+func (i *instructions) sections(w ports.Workspace, dirs []string) (sections []conversation.Section, faults []string) {
 	for at, dir := range append([]string{i.global}, dirs...) {
 		if at > 0 && dir == i.global {
 			continue
@@ -36,14 +37,30 @@ func (i *instructions) sections(w ports.Workspace, dirs []string) []conversation
 				return at == 0 || approval.Within(dirs[0], target) || w.Trusted() && strings.EqualFold(filepath.Ext(target), ".md")
 			})
 			if err != nil {
-				i.warned.Say(w, fmt.Sprintf("The model does not get %s: %v.", path, err))
+				faults = append(faults, fmt.Sprintf("The model does not get %s: %v.", path, err))
 			} else if text != "" {
 				sections = append(sections, conversation.Section{Name: path, Text: "Instructions from " + path + ":\n\n" + text, Fact: true})
 				break
 			}
 		}
 	}
-	return sections
+	return sections, faults
+}
+
+func (i *instructions) diagnose(_ context.Context, w ports.Workspace) (findings []ports.Finding) {
+	const topic = "Instructions"
+	dirs, _ := project.Dirs(i.files, w.Dir())
+	sections, faults := i.sections(w, dirs)
+	for _, section := range sections {
+		findings = append(findings, ports.Finding{Topic: topic, Text: section.Name})
+	}
+	for _, fault := range faults {
+		findings = append(findings, ports.Finding{Topic: topic, Level: ports.Warning, Text: fault, Fix: "Make it a readable UTF-8 file of up to 256 KB"})
+	}
+	if findings == nil {
+		return []ports.Finding{{Topic: topic, Text: "there is no AGENTS.md; /init writes one"}}
+	}
+	return findings
 }
 
 // candidates lists a folder's instruction files in any letter case, the preferred one first.

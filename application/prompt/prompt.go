@@ -24,17 +24,22 @@ func New(launch ports.Launch, files ports.Files, clock ports.Clock) ports.Extens
 	return ports.Extension{
 		Name:     "prompt",
 		Required: true,
+		Diagnose: reader.diagnose,
 		Sections: func(_ context.Context, w ports.Workspace) ([]conversation.Section, error) {
 			dirs, inRepository := project.Dirs(files, w.Dir())
 			environment := fmt.Sprintf("Working directory: %s\nPlatform: %s\nDate: %s", w.Dir(), runtime.GOOS, clock.Now().Format(time.DateOnly))
 			if inRepository {
 				environment += "\nRepository root: " + dirs[0]
 			}
+			read, faults := reader.sections(w, dirs)
+			for _, fault := range faults {
+				reader.warned.Say(w, fault)
+			}
 			return append([]conversation.Section{
 				{Name: "System prompt", Text: cmp.Or(launch.SystemPrompt, system)},
 				{Name: "Appended prompt", Text: launch.AppendSystemPrompt},
 				{Name: "Environment", Text: environment, Fact: true},
-			}, reader.sections(w, dirs)...), nil
+			}, read...), nil
 		},
 	}
 }

@@ -72,8 +72,8 @@ func (e editor) layers(w ports.Workspace) (map[setting.Scope]setting.Values, err
 	if w.Trusted() {
 		dir = w.Dir()
 	}
-	loaded, err := e.config.Load(dir, schema(w), nil)
-	return loaded.Layers, err
+	loaded, err := e.config.Load(dir, schema(w), setting.Overrides{})
+	return map[setting.Scope]setting.Values{setting.User: loaded.File(setting.User), setting.Project: loaded.File(setting.Project)}, err
 }
 
 func otherScope(scope setting.Scope) setting.Scope {

@@ -1,38 +1,136 @@
 package setting
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
-// Admit checks one layer of settings against the schema and returns the part that
-// takes effect, with the keys that a project tried to set and may not. A key that
-// no field has is left out, since another version of mirror may own it.
-func Admit(schema []Field, scope Scope, layer Values) (admitted Values, ignored []string, err error) {
-	admitted = Values{}
-	for _, field := range schema {
-		value := layer[field.Key]
-		switch {
-		case value == nil:
-		case scope == Project && !field.Project:
-			ignored = append(ignored, field.Key)
+// ProfilesKey holds the user's named sets of settings.
+const ProfilesKey = "profiles"
+
+// Layer is settings from one place.
+type Layer struct {
+	// Source names that place to the user.
+	Source string
+	// Scope is set for a file, and empty for what lasts one launch.
+	Scope  Scope
+	Values Values
+}
+
+// Overrides are the settings of one launch.
+type Overrides struct {
+	// Profile, if set, follows the files, and Layers follow it.
+	Profile string
+	Layers  []Layer
+	// Released are keys that the user has since saved, so that the files decide them.
+	Released []string
+}
+
+// Stray is a key that no field has. It is no fault, since another version of mirror may own it.
+type Stray struct{ Source, Key string }
+
+// Stack is checked layers, in order of rising precedence.
+type Stack struct {
+	Layers []Layer
+	// Ignored lists the keys in the project's file that a project may not set.
+	Ignored []string
+	Strays  []Stray
+}
+
+// NewStack checks the files, of which the user's is first, and the overrides.
+func NewStack(schema []Field, files []Layer, overrides Overrides) (Stack, error) {
+	layers := slices.Clone(files)
+	if overrides.Profile != "" {
+		profile, err := findProfile(files[0], overrides.Profile)
+		if err != nil {
+			return Stack{}, err
+		}
+		layers = append(layers, profile)
+	}
+	var stack Stack
+	for _, layer := range append(layers, overrides.Layers...) {
+		if err := stack.admit(schema, layer, overrides.Released); err != nil {
+			return Stack{}, fmt.Errorf("%s: %w. Correct or remove that key", layer.Source, err)
+		}
+	}
+	return stack, nil
+}
+
+func findProfile(user Layer, name string) (Layer, error) {
+	profiles, _ := user.Values[ProfilesKey].(map[string]any)
+	names := slices.Sorted(maps.Keys(profiles))
+	found := profiles[name]
+	if at := slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), name) }); found == nil && at >= 0 {
+		found = profiles[names[at]]
+	}
+	values, ok := found.(map[string]any)
+	switch {
+	case found == nil:
+		return Layer{}, fmt.Errorf("there is no profile %q under %q in %s, which has: %s", name, ProfilesKey, user.Source, cmp.Or(strings.Join(names, ", "), "none"))
+	case !ok:
+		return Layer{}, fmt.Errorf("%s: the profile %q must be an object of settings", user.Source, name)
+	}
+	return Layer{Source: "profile " + name, Values: values}, nil
+}
+
+func (s *Stack) admit(schema []Field, layer Layer, released []string) (err error) {
+	admitted := Values{}
+	for _, key := range slices.Sorted(maps.Keys(layer.Values)) {
+		switch field, known := Find(schema, key); {
+		case !known:
+			s.Strays = append(s.Strays, Stray{layer.Source, key})
+		case layer.Values[key] == nil, layer.Scope == "" && slices.Contains(released, key):
+		case layer.Scope == Project && !field.Project:
+			s.Ignored = append(s.Ignored, key)
 		default:
-			if admitted[field.Key], err = field.Check(value); err != nil {
-				return nil, nil, err
+			if admitted[key], err = field.Check(layer.Values[key]); err != nil {
+				return err
 			}
 		}
 	}
-	return admitted, ignored, nil
+	layer.Values = admitted
+	s.Layers = append(s.Layers, layer)
+	return nil
 }
 
-// ExtendLists returns the project's layer with each list added to the user's.
-func ExtendLists(user, project Values) Values {
-	extended := maps.Clone(project)
-	for key, value := range project {
-		if items, ok := value.([]any); ok {
-			earlier, _ := user[key].([]any)
-			added := slices.DeleteFunc(slices.Clone(items), func(item any) bool { return slices.Contains(earlier, item) })
-			extended[key] = append(slices.Clone(earlier), added...)
+// File returns one file's own settings.
+func (s Stack) File(scope Scope) Values {
+	if at := slices.IndexFunc(s.Layers, func(layer Layer) bool { return layer.Scope == scope }); at >= 0 {
+		return s.Layers[at].Values
+	}
+	return Values{}
+}
+
+// Setting returns the layers that set a key.
+func (s Stack) Setting(key string) []Layer {
+	return slices.DeleteFunc(slices.Clone(s.Layers), func(layer Layer) bool { return layer.Values[key] == nil })
+}
+
+// Overridden reports whether a key is set for this launch alone.
+func (s Stack) Overridden(key string) bool {
+	return slices.ContainsFunc(s.Setting(key), func(layer Layer) bool { return layer.Scope == "" })
+}
+
+// Extend returns the layer's values with each list added to the one in earlier, so that
+// no deny rule is lost by naming another. For one launch, an empty list clears it.
+func (l Layer) Extend(earlier Values) Values {
+	extended := maps.Clone(l.Values)
+	for key, value := range l.Values {
+		switch value := value.(type) {
+		case []any:
+			if before, _ := earlier[key].([]any); len(before) > 0 && (len(value) > 0 || l.Scope != "") {
+				extended[key] = append(slices.Clone(before), slices.DeleteFunc(slices.Clone(value), func(item any) bool {
+					text, ok := item.(string)
+					return ok && slices.Contains(before, any(text))
+				})...)
+			}
+		case map[string]any:
+			if before, ok := earlier[key].(map[string]any); ok {
+				extended[key] = map[string]any(Layer{Scope: l.Scope, Values: value}.Extend(before))
+			}
 		}
 	}
 	return extended

@@ -29,7 +29,7 @@ func (c configUnderTest) load(overrides setting.Values) (ports.Loaded, error) {
 		{Key: "lines", Kind: setting.Int, Project: true},
 		{Key: "off", Kind: setting.List, Project: true},
 		{Key: "models", Kind: setting.Object, Project: true},
-	}, overrides)
+	}, setting.Overrides{Layers: []setting.Layer{{Source: "a flag", Values: overrides}}})
 }
 
 func eachConfig(t *testing.T, test func(*testing.T, configUnderTest)) {
@@ -64,7 +64,7 @@ func TestLaterLayersWinButAProjectGainsNoRights(t *testing.T) {
 		failsWith(t, err, nil)
 		same(t, loaded.Values, setting.Values{"mode": "ask", "lines": 3.0, "off": []any{"bash", "edit"}, "models": map[string]any{"a/b.c": 1.0, "d": 2.0}})
 		same(t, loaded.Ignored, []string{"mode"})
-		same(t, loaded.Layers[setting.Project], setting.Values{"lines": 2.0, "off": []any{"edit"}, "models": map[string]any{"d": 2.0}})
+		same(t, loaded.File(setting.Project), setting.Values{"lines": 2.0, "off": []any{"edit"}, "models": map[string]any{"d": 2.0}})
 
 		c.dir = ""
 		loaded, err = c.load(nil)

@@ -22,9 +22,7 @@ import (
 	"mirror/wiring"
 )
 
-const path = "../../docs/reference.md"
-
-var update = flag.Bool("update", false, "rewrite docs/reference.md")
+var update = flag.Bool("update", false, "rewrite the generated files in docs")
 
 func TestTheReferenceIsUpToDate(t *testing.T) {
 	agent, stop := wiring.NewFakeAgent(ports.Launch{Dir: "/", Errand: true}, wiring.NewFakes())
@@ -39,8 +37,21 @@ func TestTheReferenceIsUpToDate(t *testing.T) {
 	p.settings(extensions)
 	p.extensions(extensions)
 
+	keepCurrent(t, "reference.md", p.String())
+	keepCurrent(t, "config.schema.json", string(setting.JSONSchema(fieldsOf(extensions))))
+}
+
+func fieldsOf(extensions []ports.Extension) (fields []setting.Field) {
+	for _, extension := range extensions {
+		fields = append(fields, extension.Settings...)
+	}
+	return fields
+}
+
+func keepCurrent(t *testing.T, name, text string) {
+	path := "../../docs/" + name
 	if *update {
-		if err := os.WriteFile(path, []byte(p.String()), 0o644); err != nil {
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -48,8 +59,8 @@ func TestTheReferenceIsUpToDate(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(strings.ReplaceAll(string(stored), "\r\n", "\n"), p.String()); diff != "" {
-		t.Errorf("docs/reference.md is stale; run: make docs\n%s", diff)
+	if diff := cmp.Diff(strings.ReplaceAll(string(stored), "\r\n", "\n"), text); diff != "" {
+		t.Errorf("docs/%s is stale; run: make docs\n%s", name, diff)
 	}
 }
 
@@ -109,8 +120,12 @@ func (p *page) commandLine(root *cobra.Command) {
 			if command.HasParent() {
 				usage += " (" + code(command.Name()) + " only)"
 			}
+			names := []string{strings.TrimSpace("--" + f.Name + " " + argument)}
+			if f.Shorthand != "" {
+				names = append(names, "-"+f.Shorthand)
+			}
 			if !f.Hidden {
-				p.row(code(strings.TrimSpace("--"+f.Name+" "+argument)), usage)
+				p.row(code(names...), usage)
 			}
 		}
 		command.LocalNonPersistentFlags().VisitAll(list)
@@ -120,10 +135,7 @@ func (p *page) commandLine(root *cobra.Command) {
 
 func (p *page) settings(extensions []ports.Extension) {
 	p.section("## Settings", "The keys of `config.json`; see [Settings](settings.md).", "Key", "Value", "Default", "Scope", "Meaning")
-	var fields []setting.Field
-	for _, extension := range extensions {
-		fields = append(fields, extension.Settings...)
-	}
+	fields := fieldsOf(extensions)
 	slices.SortFunc(fields, func(a, b setting.Field) int { return strings.Compare(a.Key, b.Key) })
 	for _, field := range fields {
 		initial, scope := "", "global"

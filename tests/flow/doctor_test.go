@@ -1,0 +1,51 @@
+package flow_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"mirror/ports"
+)
+
+func doctorsReport(w *world) string {
+	return strings.Join(strings.Fields(noticeText(w.start().run("/doctor"))), " ")
+}
+
+func TestTheDoctorFindsNothingWrongWithAGoodSetUp(t *testing.T) {
+	w := newWorld(t)
+	w.Env["TERM"], w.Env["LANG"] = "xterm", "C.UTF-8"
+	w.Files.Chmod(home+"/.mirror", 0o700)
+	w.Files.Put(project+"/AGENTS.md", "Be brief.")
+	report := doctorsReport(w)
+	expectContains(t, report, "ok Safety the approval mode is manual", "ok Key key from REFLECTION_API_KEY", "ok Model", "ok Tools bash",
+		"ok Instructions "+project+"/AGENTS.md", "ok Sandbox", "ok Shell", "ok MCP no servers", "ok Terminal TERM=xterm", "ok Settings", "ok Files")
+	if strings.Contains(report, "Fix:") || strings.Contains(report, w.Env["REFLECTION_API_KEY"]) {
+		t.Errorf("the report has a fix or the key: %s", report)
+	}
+	expectEqual(t, len(w.Provider.Requests()), 0)
+}
+
+func TestTheDoctorGivesEachFaultItsFix(t *testing.T) {
+	w := newWorld(t)
+	w.Launch.Errand, w.Launch.Interactive = true, false
+	delete(w.Env, "REFLECTION_API_KEY")
+	w.set("approval_mode", "auto")
+	w.set("retired_long_ago", 1)
+	w.Shell.LoseSandbox(errors.New("the kernel is too old"))
+	w.Files.Put(home+"/.mirror/ollama_api_key", "secret")
+	w.Files.Put(home+"/.mirror/.mcp.json", "{")
+	w.Files.Put(project+"/AGENTS.md", strings.Repeat("x", 300<<10))
+	s := w.start()
+	s.send(ports.Invoke{Command: "doctor"})
+	expectEqual(t, await[ports.Quit](s), ports.Quit{Error: "these checks failed: Key, MCP"})
+	expectContains(t, strings.Join(strings.Fields(noticeText(s.seen)), " "),
+		"FAIL Key not connected: set REFLECTION_API_KEY",
+		"every call runs unasked Fix: Choose guarded",
+		"the kernel is too old Fix: Approve each command",
+		"Fix: chmod go= "+home+"/.mirror/ollama_api_key",
+		"FAIL MCP "+home+"/.mirror/.mcp.json, line 1",
+		"warn Instructions The model does not get "+project+"/AGENTS.md",
+		`unknown key "retired_long_ago" Fix: Remove it`,
+		"cannot show the TUI Fix: Set TERM")
+}
