@@ -27,6 +27,7 @@ import (
 	"mirror/application/confine"
 	"mirror/application/connections"
 	"mirror/application/conversations"
+	"mirror/application/doctor"
 	"mirror/application/external"
 	"mirror/application/filepicker"
 	"mirror/application/hooks"
@@ -39,6 +40,7 @@ import (
 	"mirror/application/reviewer"
 	"mirror/application/rewind"
 	"mirror/application/search"
+	"mirror/application/settings"
 	"mirror/application/tasks"
 	"mirror/application/tools"
 	web2 "mirror/application/web"
@@ -56,11 +58,11 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 	habits, cleanup2 := sqlite.NewHabits(paths)
 	disk := files.New()
 	configFiles := config.New(disk, paths)
+	env := _wireEnvValue
 	limits := link.DefaultLimits()
 	transport := link.NewTransport(limits)
 	scaler := picture.New()
 	issuer := codex.OpenAI()
-	env := _wireEnvValue
 	plan := codex.NewPlan(issuer, transport, disk, env)
 	router := provider.NewRouter(transport, scaler, plan)
 	clock := _wireClockValue
@@ -217,13 +219,27 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 	}
 	extensions, cleanup7 := external.New(externalPorts)
 	wiringPythonExtensions := newPythonExtensions(extensions)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions)
+	file := &settings.File{
+		Paths: paths,
+		Files: disk,
+		Clock: clock,
+	}
+	probes := newProbes(program, hosts, sqliteConversations, habits, sqliteMemories, snapshots)
+	doctorDoctor := &doctor.Doctor{
+		Launch: launch,
+		Probes: probes,
+		Files:  disk,
+		Log:    log,
+	}
+	wiringUpkeepExtensions := newUpkeepExtensions(file, doctorDoctor)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions, wiringUpkeepExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: sqliteConversations,
 		Prompts:       habits,
 		Preferences:   habits,
 		Config:        configFiles,
+		Env:           env,
 		Provider:      router,
 		Clock:         clock,
 		Log:           log,
@@ -253,10 +269,11 @@ var (
 // NewFakeAgent starts the same agent on fakes, which outlive it.
 func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	coreFakes := fakes.CoreFakes
-	fakeConversations := coreFakes.Conversations
+	portsConversations := fakeStore(coreFakes)
 	prompts := coreFakes.Prompts
 	preferences := coreFakes.Preferences
 	fakeConfig := coreFakes.Config
+	env := fakeEnv(coreFakes)
 	protocolFakes := fakes.ProtocolFakes
 	fakeProvider := protocolFakes.Provider
 	clock := coreFakes.Clock
@@ -266,7 +283,6 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	fakeDesktop := habitFakes.Desktop
 	toolFakes := fakes.ToolFakes
 	fakeFiles := toolFakes.Files
-	env := fakeEnv(coreFakes)
 	inferencePorts := inference.Ports{
 		Provider:    fakeProvider,
 		Puller:      fakeProvider,
@@ -284,7 +300,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Git:           fakeGit,
 		Files:         fakeFiles,
 		Preferences:   preferences,
-		Conversations: fakeConversations,
+		Conversations: portsConversations,
 		Clock:         clock,
 	}
 	worktreesWorktrees := worktrees.New(launch, worktreesPorts)
@@ -322,7 +338,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Files:         fakeFiles,
 		Tree:          fakeFiles,
 		Snapshots:     snapshots,
-		Conversations: fakeConversations,
+		Conversations: portsConversations,
 		Clock:         clock,
 		Finder:        finder,
 	}
@@ -332,7 +348,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Clock:         clock,
 		Files:         fakeFiles,
 		Desktop:       fakeDesktop,
-		Conversations: fakeConversations,
+		Conversations: portsConversations,
 		Preferences:   preferences,
 		Models:        models,
 		Profiles:      profilesProfiles,
@@ -385,7 +401,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	portsKeyVariables := keyVariables(models)
 	library := &conversations.Library{
 		Launch:        launch,
-		Conversations: fakeConversations,
+		Conversations: portsConversations,
 		Files:         fakeFiles,
 		Git:           fakeGit,
 		Clock:         clock,
@@ -421,13 +437,27 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	}
 	extensions, cleanup2 := external.New(externalPorts)
 	wiringPythonExtensions := newPythonExtensions(extensions)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions)
+	file := &settings.File{
+		Paths: paths,
+		Files: fakeFiles,
+		Clock: clock,
+	}
+	probes := _wireProbesValue
+	doctorDoctor := &doctor.Doctor{
+		Launch: launch,
+		Probes: probes,
+		Files:  fakeFiles,
+		Log:    log,
+	}
+	wiringUpkeepExtensions := newUpkeepExtensions(file, doctorDoctor)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions, wiringUpkeepExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
-		Conversations: fakeConversations,
+		Conversations: portsConversations,
 		Prompts:       prompts,
 		Preferences:   preferences,
 		Config:        fakeConfig,
+		Env:           env,
 		Provider:      fakeProvider,
 		Clock:         clock,
 		Log:           log,
@@ -443,3 +473,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		cleanup()
 	}
 }
+
+var (
+	_wireProbesValue = ports.Probes{}
+)

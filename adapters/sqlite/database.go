@@ -55,6 +55,7 @@ func (d *database) write(ctx context.Context, change func(context.Context, bun.T
 	ctx = d.protect(ctx)
 	db, err := d.open(ctx)
 	if err == nil {
+		defer d.queue(ctx)()
 		err = db.RunInTx(ctx, nil, change)
 	}
 	return d.explain(err)
@@ -95,7 +96,7 @@ func (d *database) open(ctx context.Context) (*bun.DB, error) {
 	}
 	connection.SetMaxOpenConns(1)
 	db := bun.NewDB(connection, sqlitedialect.New())
-	if err := d.schema.apply(ctx, db); err != nil {
+	if err := d.schema.apply(ctx, db, d.queue); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	d.db = db

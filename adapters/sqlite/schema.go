@@ -30,13 +30,17 @@ type schema struct {
 }
 
 // apply brings the database up to date. One that is not ours to change stays untouched.
-func (s schema) apply(ctx context.Context, db *bun.DB) error {
+func (s schema) apply(ctx context.Context, db *bun.DB, queue func(context.Context) func()) error {
 	steps, err := fs.Glob(migrations, "migrations/"+s.name+"/*.sql")
 	if err != nil {
 		return err
 	}
-	if version, err := s.version(ctx, db, len(steps)); err != nil || version == len(steps) {
+	if version, err := s.version(ctx, db, len(steps)); errorCode(err) != codes.SQLITE_BUSY && (err != nil || version == len(steps)) {
 		return err
+	}
+	defer queue(ctx)()
+	if version, err := s.version(ctx, db, len(steps)); err != nil || version == len(steps) {
+		return err // another mirror has come first
 	}
 	if err := enableWAL(ctx, db); err != nil {
 		return err

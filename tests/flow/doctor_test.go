@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"mirror/domain/model"
 	"mirror/ports"
 )
 
@@ -15,6 +16,7 @@ func doctorsReport(w *world) string {
 func TestTheDoctorFindsNothingWrongWithAGoodSetUp(t *testing.T) {
 	w := newWorld(t)
 	w.Env["TERM"], w.Env["LANG"] = "xterm", "C.UTF-8"
+	w.Provider.Serve("reflection", model.Info{ID: "Beam-501B-A23B"})
 	w.Files.Chmod(home+"/.mirror", 0o700)
 	w.Files.Put(project+"/AGENTS.md", "Be brief.")
 	report := doctorsReport(w)
