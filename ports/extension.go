@@ -26,6 +26,9 @@ type Extension struct {
 	// Switch, which only an external extension has, turns it on or off and saves that.
 	// OffByDefault is then whether it is off now.
 	Switch func(ctx context.Context, w Workspace, on bool) error
+	// Loading, if set, closes once its commands are known. Until then a slash line
+	// that names no command waits.
+	Loading <-chan struct{}
 
 	Commands   []Command
 	Keys       []KeyBinding
@@ -107,6 +110,8 @@ type CommandInfo struct {
 	Group string
 	// Hidden keeps it out of /help and the palette.
 	Hidden bool
+	// Edit has the palette leave it in the composer, for its arguments to be typed.
+	Edit bool
 }
 
 // Command is a slash command. Its error is shown to the user.
@@ -205,7 +210,9 @@ type Output struct {
 	Failed bool
 	Images []conversation.Image
 	Diff   string
-	Files  []conversation.FileStamp
+	// Display, if set, is what the user sees in place of Text.
+	Display string
+	Files   []conversation.FileStamp
 	// Load names the tools to offer from the next request on.
 	Load []string
 }

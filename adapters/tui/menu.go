@@ -92,7 +92,7 @@ func (w *workspace) chooseCommand(name string, run bool) {
 	command, _ := w.command(name)
 	if typed, _ := w.command(w.menu.word[1:]); run && (typed.Hidden || typed.Name == name) {
 		w.submit()
-	} else if run && !strings.HasPrefix(command.Usage, "<") {
+	} else if run && !command.Edit && !strings.HasPrefix(command.Usage, "<") {
 		w.draft.Set("/" + name)
 		w.submit()
 	} else {

@@ -138,7 +138,7 @@ func (t *turn) runJob(ctx context.Context, j *job) {
 		j.settle(conversation.Succeeded, output.Text)
 	}
 	j.result.Images, j.result.Result.Diff, j.result.Result.Files = output.Images, storable(output.Diff), output.Files
-	j.result.Result.Load = output.Load
+	j.result.Result.Load, j.result.Result.Display = output.Load, storable(output.Display)
 	for _, extension := range t.w.enabled() {
 		if extension.AfterRun != nil {
 			t.w.report(t.w.guard(func() error { extension.AfterRun(ctx, t.w, j.plan, j.result); return nil }))

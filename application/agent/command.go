@@ -42,6 +42,9 @@ func (r *registry) parse(in input) (commandCall, bool) {
 			return commandCall{command, strings.TrimSpace(rest), in.Submit}, true
 		}
 	}
+	if loading := r.loading(); slashed && loading != nil {
+		return awaiting(loading, in), true
+	}
 	if !in.invoked {
 		return commandCall{}, false
 	}
@@ -50,6 +53,37 @@ func (r *registry) parse(in input) (commandCall, bool) {
 		return fmt.Errorf("%s is not available: switch its extension on in /extensions", word)
 	}
 	return commandCall{Command: missing}, true
+}
+
+// loading returns the channel of an extension whose commands are not yet known, or nil.
+func (r *registry) loading() <-chan struct{} {
+	for _, extension := range r.extensions {
+		select {
+		case <-extension.Loading:
+		default:
+			if extension.Loading != nil {
+				return extension.Loading
+			}
+		}
+	}
+	return nil
+}
+
+// awaiting holds a line that may be the command of an extension that is loading,
+// and then has it read again.
+func awaiting(loading <-chan struct{}, in input) commandCall {
+	hold := ports.Command{CommandInfo: ports.CommandInfo{Hidden: true}}
+	hold.Run = func(ctx context.Context, w ports.Workspace, _ string) error {
+		w.SetActivity(ports.Activity{Text: "Waiting for extensions to load"})
+		select {
+		case <-loading:
+			w.(*Workspace).requeue(in)
+		case <-ctx.Done():
+			w.Emit(ports.Draft{Text: in.Text, Images: in.Images})
+		}
+		return nil
+	}
+	return commandCall{Command: hold}
 }
 
 func (w *Workspace) runCommand(ctx context.Context, call commandCall) {

@@ -85,6 +85,11 @@ func (w *Workspace) enqueue(in input) {
 	})
 }
 
+// requeue puts a line back at the head of the queue. Only the worker calls it.
+func (w *Workspace) requeue(in input) {
+	w.change(func() { w.inbox.queue = slices.Insert(w.inbox.queue, 0, in) })
+}
+
 // occupy notes that the worker's job will take a while. Until then commands keep
 // their order; from now on those that may run beside it do.
 func (w *Workspace) occupy() {

@@ -32,6 +32,7 @@ type limits struct {
 // request is the parameters of any message from a host.
 type request struct {
 	Workspace string
+	To        string
 	Text      string
 	Level     ports.Level
 	Widget    ports.Widget
@@ -114,6 +115,8 @@ func (m *member) act(method string, q request) error {
 		m.w.Emit(ports.Notice{Level: q.Level, Text: q.Text})
 	case "submit":
 		m.w.Send(ports.Submit{Text: q.Text, Literal: true})
+	case "route":
+		m.route(q.To, q.Text)
 	case "set_model":
 		m.w.Send(ports.Invoke{Command: "model", Args: q.Text})
 	case "set_mode":
@@ -124,6 +127,17 @@ func (m *member) act(method string, q request) error {
 		m.w.SetMode(mode)
 	}
 	return nil
+}
+
+// route passes an action to the extension with an ID, if that works in this workspace.
+func (m *member) route(to, action string) {
+	m.e.mu.Lock()
+	defer m.e.mu.Unlock()
+	for _, other := range m.e.members(m.w.Dir()) {
+		if other.manifest.ID == to {
+			other.notify("event", params{"name": "routed", "text": action})
+		}
+	}
 }
 
 // decide answers the approval of one call, which the user may have answered by now.
@@ -161,7 +175,7 @@ func (r *run) Called(ctx context.Context, method string, data json.RawMessage) (
 		defer cancel()
 		defer context.AfterFunc(m.life, cancel)()
 		answer := m.w.Call(ctx, conversation.Call{ID: uuid.NewString(), Name: q.Name, Arguments: q.Arguments})
-		return result{answer.Text, answer.Result.Outcome == conversation.Succeeded}, nil
+		return result{answer.Text, answer.Result.Outcome == conversation.Succeeded, answer.Result.Display}, nil
 	}
 	return nil, fmt.Errorf("there is no method %q", method)
 }

@@ -69,6 +69,7 @@ func (e *Extensions) consents(ctx context.Context, w ports.Workspace, s *source)
 		return true
 	}
 	digest, err := e.digest(s)
+	e.locked(func() { s.agreed = digest }) // it runs only if the rest agrees
 	switch {
 	case err != nil:
 		e.sayOnce(ports.Warning, err.Error())
@@ -88,6 +89,14 @@ func (e *Extensions) consents(ctx context.Context, w ports.Workspace, s *source)
 		e.sayOnce(ports.Warning, "The choice lasts until you quit, but was not saved: "+err.Error())
 	}
 	return on
+}
+
+// unchanged reports whether the consent that an extension runs by still covers its source.
+func (e *Extensions) unchanged(s *source) bool {
+	digest, err := e.digest(s)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.Launch.TrustExtensions || err == nil && digest == s.agreed
 }
 
 func decision(on bool, digest string) params {
@@ -158,12 +167,15 @@ func (e *Extensions) turn(ctx context.Context, w ports.Workspace, s *source, on 
 	if err := save(ctx, w, s, decision(on, digest)); err != nil {
 		return err
 	}
-	e.locked(func() { clear(e.said) })
-	e.switching.Lock()
+	e.locked(func() {
+		clear(e.said)
+		s.agreed = digest
+	})
+	s.switching.Lock()
 	if e.stop(s); on {
-		e.start(s)
+		e.start(s, 0)
 	}
-	e.switching.Unlock()
+	s.switching.Unlock()
 	e.await(ctx, w)
 	return nil
 }

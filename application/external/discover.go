@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"mirror/application/project"
 	"mirror/ports"
@@ -24,8 +25,12 @@ type source struct {
 	name, path string
 	// project marks one that came with a project, and not from the user's own folder.
 	project bool
+	// switching orders its starting and stopping.
+	switching sync.Mutex
 	// run is set while it is on.
 	run *run
+	// agreed is the digest of the content that last had consent.
+	agreed string
 }
 
 func (e *Extensions) userDir() string { return filepath.Join(e.Launch.Paths.Mirror, "extensions") }
@@ -48,7 +53,7 @@ func (e *Extensions) discover(ctx context.Context, w ports.Workspace) {
 	}
 	for _, s := range found {
 		if e.consents(ctx, w, s) {
-			e.start(s)
+			e.start(s, 0)
 		}
 	}
 }

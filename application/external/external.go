@@ -32,8 +32,8 @@ type Extensions struct {
 	tasks sync.WaitGroup
 	// discovered is done once the launch workspace has looked for extensions.
 	discovered sync.Once
-	// switching orders the starting and stopping of extensions, and publishing what workspaces are told of them.
-	switching, publishing sync.Mutex
+	// publishing orders what workspaces are told of the extensions.
+	publishing sync.Mutex
 
 	// mu guards the rest, and all that it leads to. Observe takes it, so nothing
 	// that sends an event may be called under it.

@@ -56,8 +56,23 @@ func (m *member) join() {
 	m.e.locked(func() {
 		m.joined, m.sent = err == nil, first
 		m.sync()
+		m.introduce()
 	})
 	m.e.publish()
+	if tips := m.manifest.Tips; err == nil && len(tips) > 0 && m.w.Interactive() {
+		m.e.sayOnce(ports.Info, "Tip: "+tips[m.e.Clock.Now().YearDay()%len(tips)])
+	}
+}
+
+// introduce tells the extension and each other one here that they can reach each
+// other. The caller holds mu.
+func (m *member) introduce() {
+	for _, other := range m.e.members(m.w.Dir()) {
+		if other != m && other.active() && m.active() {
+			m.notify("event", params{"name": "loaded", "text": other.manifest.ID})
+			other.notify("event", params{"name": "loaded", "text": m.manifest.ID})
+		}
+	}
 }
 
 // active reports whether the extension works in this workspace. The caller holds mu.

@@ -28,7 +28,7 @@ type command struct {
 	Aliases              []string
 	NeedsText            bool `json:"needs_text"`
 	WhileBusy            bool `json:"while_busy"`
-	Hidden               bool
+	Hidden, Edit         bool
 }
 
 // publish tells each workspace what the extensions now are.
@@ -92,8 +92,11 @@ func (c *catalog) add(e *Extensions, s *source) {
 	case m != nil && m.joined:
 		extension.Description = cmp.Or(m.manifest.Description, s.path)
 		extension.Tools = m.listTools
+		extension.SkillFolders = func(ports.Workspace) []string { return m.manifest.Skills }
 		c.addCommands(&extension, m)
 		c.addKeys(&extension, m)
+	case m != nil:
+		extension.Loading = m.settled
 	}
 	c.extensions = append(c.extensions, extension)
 }
@@ -114,7 +117,8 @@ func (c *catalog) addCommands(extension *ports.Extension, m *member) {
 		}
 		extension.Commands = append(extension.Commands, ports.Command{
 			CommandInfo: ports.CommandInfo{
-				Name: names[0], Aliases: names[1:], Usage: declared.Usage, Summary: declared.Summary, Group: "Extensions", Hidden: declared.Hidden,
+				Name: names[0], Aliases: names[1:], Usage: declared.Usage, Summary: declared.Summary, Group: "Extensions",
+				Hidden: declared.Hidden, Edit: declared.Edit || declared.NeedsText,
 			},
 			Typed: true, WhileBusy: declared.WhileBusy,
 			Run: func(ctx context.Context, _ ports.Workspace, text string) error {

@@ -19,6 +19,8 @@ const (
 	patience = 10 * time.Second
 	// loadTime bounds each step of loading, should the host itself not stop it.
 	loadTime = 4 * patience
+	// maxRestarts is how often a host that ends by itself is replaced.
+	maxRestarts = 3
 )
 
 // params are those of a message to a host.
@@ -31,6 +33,8 @@ type manifest struct {
 	Commands        []command
 	// Keys are sequences in prompt_toolkit's spelling.
 	Keys [][]string
+	// Skills are folders, with symlinks resolved.
+	Skills, Tips []string
 	// Unused names hooks that it has and the host never calls.
 	Unused []string
 }
@@ -39,6 +43,8 @@ type manifest struct {
 type run struct {
 	e      *Extensions
 	source *source
+	// restarts counts the hosts before this one since the user switched it on.
+	restarts int
 	// ctx ends when it fails or is switched off, and done closes once its host has gone.
 	ctx  context.Context
 	end  context.CancelFunc
@@ -54,18 +60,21 @@ type run struct {
 }
 
 // start switches an extension on, and does not wait for it to load.
-func (e *Extensions) start(s *source) {
-	r := &run{e: e, source: s, done: make(chan struct{}), named: make(chan struct{}), loaded: make(chan struct{}), members: map[string]*member{}}
+func (e *Extensions) start(s *source, restarts int) {
+	r := &run{
+		e: e, source: s, restarts: restarts, members: map[string]*member{},
+		done: make(chan struct{}), named: make(chan struct{}), loaded: make(chan struct{}),
+	}
 	r.ctx, r.end = context.WithCancel(e.ctx)
 	var others []*run
-	e.locked(func() { others, s.run = e.runs(), r })
-	e.publish() // a workspace shows no widget of an extension that it takes to be off
 	e.locked(func() {
+		others, s.run = e.runs(), r
 		for _, p := range e.places {
 			r.admit(p)
 		}
-		e.spawn(func() { r.live(others) })
 	})
+	e.publish() // a workspace shows no widget of an extension that it takes to be off
+	e.locked(func() { e.spawn(func() { r.live(others) }) })
 }
 
 // stop switches an extension off, and waits for its host to go.
@@ -98,12 +107,30 @@ func (r *run) live(others []*run) {
 	defer context.AfterFunc(r.ctx, host.Close)()
 	if err = r.load(others); err == nil {
 		close(r.loaded)
-		err = host.Wait()
+		if err = host.Wait(); r.restart(err) {
+			return
+		}
 	}
 	if r.ctx.Err() == nil {
 		r.report(r.e.inView(), "is not running", err)
 	}
 	r.retire(err)
+}
+
+// restart replaces a host that has ended by itself, and reports whether it did.
+func (r *run) restart(cause error) bool {
+	e, s := r.e, r.source
+	// Whoever holds the lock is switching it, and waits for this run to end.
+	if r.ctx.Err() != nil || r.restarts == maxRestarts || !e.unchanged(s) || !s.switching.TryLock() {
+		return false
+	}
+	defer s.switching.Unlock()
+	r.dismiss(cause)
+	e.start(s, r.restarts+1)
+	r.end()
+	w := e.inView()
+	w.Emit(ports.Notice{Level: ports.Error, Text: fmt.Sprintf("Extension %s is being restarted, with fresh state: %v.%s", s.name, cause, r.record(w, cause))})
+	return true
 }
 
 func (r *run) load(others []*run) error {
@@ -160,13 +187,17 @@ func (r *run) call(ctx context.Context, limit time.Duration, method string, p pa
 
 // retire takes the extension out of every workspace.
 func (r *run) retire(cause error) {
+	r.dismiss(cause)
+	r.e.publish()
+	r.end()
+}
+
+func (r *run) dismiss(cause error) {
 	var members []*member
 	r.e.locked(func() { r.failure, members = cause, slices.Collect(maps.Values(r.members)) })
 	for _, m := range members {
 		m.retire(cause)
 	}
-	r.e.publish()
-	r.end()
 }
 
 // report tells the user of a fault, and logs its traceback.

@@ -31,6 +31,7 @@ type tool struct {
 type result struct {
 	Content string `json:"content"`
 	Success bool   `json:"success"`
+	Display string `json:"display,omitempty"`
 }
 
 func (m *member) listTools(ports.Workspace) []ports.Tool {
@@ -74,7 +75,7 @@ func (m *member) plan(t tool, arguments string) (ports.Plan, error) {
 				}
 				return ports.Output{}, fmt.Errorf("extension %s failed: %w", m.source.name, err)
 			}
-			return ports.Output{Text: capture.Ends(answer.Content, maxResult), Failed: !answer.Success}, nil
+			return ports.Output{Text: capture.Ends(answer.Content, maxResult), Display: capture.Ends(answer.Display, maxResult), Failed: !answer.Success}, nil
 		},
 	}, nil
 }

@@ -43,8 +43,10 @@ type Result struct {
 	Start
 	Outcome Outcome `json:"outcome"`
 	// Diff is a unified diff of what the call changed, for people.
-	Diff  string      `json:"diff,omitempty"`
-	Files []FileStamp `json:"files,omitempty"`
+	Diff string `json:"diff,omitempty"`
+	// Display, if set, is what people see in place of the text.
+	Display string      `json:"display,omitempty"`
+	Files   []FileStamp `json:"files,omitempty"`
 	// Load names the tools that the call asked to have offered.
 	Load []string `json:"load,omitempty"`
 }

@@ -210,3 +210,44 @@ func TestARunWaitsForAPythonCommandsEffectsAndKeepsOtherTextOffStdout(t *testing
 	s.run("/do context.workspace.run('cat README')")
 	expectEqual(t, only[ports.Notice](s.seen), []ports.Notice{{Level: ports.Warning, Text: "to first"}, {Text: "b'read me'"}})
 }
+
+func TestPythonExtensionsSendEachOtherActions(t *testing.T) {
+	w := pythonWorld(t).installProbe()
+	w.putReal(w.extensionPath("peer"), pythonClass(`def reduce(self, _, a):
+        match a:
+            case actions.ExtensionLoaded("test/probe"): return None, [self.effect("'hello'")]
+            case actions.RoutedExtensionAction(action=Do(code)): return None, [self.effect(repr("own " + code))]
+            case actions.RoutedExtensionAction(action=other): return None, [self.effect(repr(other.definition.name))]
+        return None, []
+    async def handle_effect(self, context, code): context.dispatch(actions.RoutedExtensionAction("test/probe", Do(code)))
+@__import__("dataclasses").dataclass
+class Do(actions.ExtensionAction):
+    code: str`))
+	s := w.start()
+	s.noticed("'hello'")
+	s.submit("/do actions.RoutedExtensionAction('absent', 1)")
+	expectEqual(t, s.probe("", "actions.RoutedExtensionAction('NAME', Do('class'))"), "'own class'")
+	expectEqual(t, s.probe("", "actions.RoutedExtensionAction('NAME', Echo('unknown class'))"), "'unknown class'")
+	expectContains(t, s.probe("", "actions.RoutedExtensionAction('NAME', lambda: 1)"), "must be plain data")
+}
+
+func TestAPythonExtensionBringsSkillsTipsAndTextForTheUser(t *testing.T) {
+	w := pythonWorld(t)
+	w.putReal(w.extensionPath("kit"), pythonClass(`definition = host_tools.ToolDefinition("do", "", {}, False)
+    def slash_commands(self): return [commands.CommandDef("kit", "", print, edit_arguments_on_select=True)]
+    def skills(self): return ["tidy/SKILL.md"]
+    def tips(self): return ["Try /kit"]
+    def tools(self, context): return [self]
+    async def execute(self, arguments): return host_tools.ToolResult("for the model", True, [("bold", "for the user")])`))
+	w.putReal(filepath.Join(filepath.Dir(w.extensionPath("kit")), "tidy", "SKILL.md"), "Sweep the floor.")
+	s := w.start()
+	expectEqual(t, s.noticed("Tip"), "Tip: Try /kit")
+	expectContains(t, s.resultOf(toolCall("skill", "name", "tidy")), "Sweep the floor.")
+	expectEqual(t, s.resultOf(toolCall("NAME__do")), "for the model")
+	expectEqual(t, slices.ContainsFunc(only[ports.Appended](s.seen), func(a ports.Appended) bool {
+		return a.Entry.Message != nil && a.Entry.Message.Result != nil && a.Entry.Message.Result.Display == "for the user"
+	}), true)
+	registries := only[ports.Registry](s.seen)
+	commands := registries[len(registries)-1].Commands
+	expectEqual(t, commands[len(commands)-1], ports.CommandInfo{Name: "kit", Aliases: []string{}, Group: "Extensions", Edit: true})
+}

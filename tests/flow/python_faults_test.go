@@ -39,8 +39,8 @@ func TestAFaultyPythonExtensionIsNamedAndTheOthersCarryOn(t *testing.T) {
 		"at work": {
 			"renders": {pythonClass("def render(self, *_): return [][0]"), "as render failed: IndexError: list index out of range (extension.py, line 8)", "Traceback"},
 			"raises":  {pythonClass(`def run(self): print("stray"); sys.exit(1)`), "as /raises failed: SystemExit: 1", "stray"},
-			"exits":   {pythonClass("def run(self): os._exit(7)"), "is not running: its Python process exited with status 7", "status 7"},
-			"faults":  {pythonClass("def run(self): ctypes.string_at(0)"), "is not running: its Python process crashed (segmentation fault)", `extension.py", line 8 in run`},
+			"exits":   {pythonClass("def run(self): os._exit(7)"), "is being restarted, with fresh state: its Python process exited with status 7", "status 7"},
+			"faults":  {pythonClass("def run(self): ctypes.string_at(0)"), "is being restarted, with fresh state: its Python process crashed (segmentation fault)", `extension.py", line 8 in run`},
 			"screen":  {pythonClass("def run(self): application.Application(full_screen=True).run()"), "it wants the whole terminal", "Traceback"},
 			"chatter": {pythonClass("def run(self): return actions.TurnStarted()\n    def reduce(self, _, a): return None, [extension.effects.EmitText('x')] * 999 * (a == self.run())"), "more than 200 messages in a second", ""},
 		},

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -62,7 +63,7 @@ func (l Look) result(m *conversation.Message) block {
 	if outcome != "" {
 		details = append(details, style.Render(outcome))
 	}
-	output, took := cutDuration(m.Text)
+	output, took := cutDuration(cmp.Or(r.Display, m.Text))
 	var body []string
 	switch {
 	case r.Diff != "" && r.Outcome == conversation.Succeeded:

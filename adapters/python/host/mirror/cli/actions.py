@@ -43,7 +43,7 @@ class RoutedExtensionAction(Action):
 
 @dataclass(frozen=True)
 class ExtensionLoaded(Action):
-    """The extension has joined the workspace."""
+    """An extension, this one or another, is in the workspace and can be sent actions."""
 
     extension_id: str
 

@@ -94,6 +94,18 @@ class Extension[StateT, EffectT, ContextT](abc.ABC):
         """Return a line for /extensions."""
         return ""
 
+    def default_enabled(self) -> bool:
+        """Never read: no code runs before the user has chosen, and that choice stands."""
+        return True
+
+    def skills(self) -> Sequence[str | pathlib.Path]:
+        """Return skills' folders, or folders of them. A relative path starts at the extension's."""
+        return ()
+
+    def tips(self) -> Sequence[str]:
+        """Return hints, one of which is shown at each launch."""
+        return ()
+
     def default_config(self) -> JsonObject:
         """Return the configuration that config.json adds to."""
         return {}

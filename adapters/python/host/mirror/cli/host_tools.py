@@ -18,7 +18,7 @@ class ToolDefinition:
 
 @dataclass(frozen=True)
 class ToolResult:
-    """The outcome of a call. The model reads `content`."""
+    """The outcome of a call. The model reads `content`; the user sees `display`, if that is text."""
 
     content: str
     success: bool

@@ -48,9 +48,25 @@ def option(instance: AnyExtension, name: str) -> Any:
     return value() if callable(value) else value
 
 
+def several(instance: AnyExtension, name: str) -> list[Any]:
+    """Return an option that may be one text or path, or a sequence of them."""
+    value = option(instance, name) or ()
+    return [value] if isinstance(value, str | pathlib.PurePath) else list(value)
+
+
+def skill_folders(instance: AnyExtension, own: pathlib.Path) -> list[str]:
+    """Return the folders that `skills` names, by themselves or by their SKILL.md."""
+    folders = []
+    for given in several(instance, "skills"):
+        if not isinstance(given, str | pathlib.PurePath) or not (path := own / given).exists():
+            raise UnusableError(f"skills() must return the paths of folders, and {given!r} is none")
+        folders.append(str((path if path.is_dir() else path.parent).resolve()))
+    return folders
+
+
 def unused_hooks(instance: AnyExtension) -> list[str]:
     """Name the hooks that the extension defines and mirror never calls."""
-    return [name for name in ("skills", "tips", "hydrate", "handle_message") if hasattr(instance, name)]
+    return [name for name in ("hydrate", "handle_message") if hasattr(instance, name)]
 
 
 def describe_command(command: commands.CommandDef) -> Json:
@@ -66,6 +82,7 @@ def describe_command(command: commands.CommandDef) -> Json:
         "needs_text": isinstance(command.arguments, commands.RequiredArguments),
         "while_busy": bool(command.available_when_busy),
         "hidden": bool(command.hidden),
+        "edit": bool(command.edit_arguments_on_select),
     }
 
 

@@ -13,15 +13,18 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from prompt_toolkit.filters import to_filter
+from prompt_toolkit.formatted_text import to_plain_text
 
 from mirror.cli import actions, commands, host_tools, keymap
-from mirror.host import drawing, faults, loader
+from mirror.host import drawing, faults, loader, routing
 from mirror.host.link import Json, Link, connect
 from mirror.host.session import Session
 
 PROTOCOL = 1
 
-_EVENTS: dict[str, Callable[..., actions.Action]] = {
+_EVENTS: dict[str, Callable[..., object]] = {
+    "loaded": lambda text: actions.ExtensionLoaded(text),
+    "routed": lambda text: routing.unpack(text),
     "opened": lambda text="": actions.SessionOpened(text),
     "turn_started": actions.TurnStarted,
     "turn_finished": actions.TurnFinished,
@@ -108,6 +111,8 @@ class Server:
                 "description": loader.option(instance, "description"),
                 "commands": [loader.describe_command(command) for command in self._commands.values()],
                 "keys": [loader.describe_keys(binding) for binding in self._keys],
+                "skills": loader.skill_folders(instance, pathlib.Path(path).parent),
+                "tips": [str(tip) for tip in loader.several(instance, "tips")],
                 "unused": loader.unused_hooks(instance),
             }
         self._extension = instance
@@ -173,7 +178,7 @@ class Server:
             result = await _execute(tool, arguments)
         if not isinstance(result, host_tools.ToolResult):
             raise faults.UnusableError(f"execute() must return a ToolResult, not {type(result).__name__}")
-        return {"content": str(result.content), "success": bool(result.success)}
+        return {"content": str(result.content), "success": bool(result.success), "display": _plain(result.display)}
 
 
 async def _execute(tool: host_tools.HostTool, arguments: str) -> object:
@@ -183,6 +188,13 @@ async def _execute(tool: host_tools.HostTool, arguments: str) -> object:
     if len(parameters) > 1:
         return await tool.execute(arguments, host_tools.MODEL_CONTEXT)
     return await tool.execute(arguments)
+
+
+def _plain(display: Any) -> str:
+    try:
+        return to_plain_text(display)
+    except (ValueError, TypeError, IndexError):  # it is no formatted text, so the content is shown
+        return ""
 
 
 def _exit() -> NoReturn:

@@ -12,7 +12,7 @@ from typing import Any
 
 from mirror.cli import actions, effects, extension, host_tools, state
 from mirror.config import JsonObject
-from mirror.host import dialogs, drawing, faults, loader
+from mirror.host import dialogs, drawing, faults, loader, routing
 from mirror.host.link import Json, Link
 
 # The least time, in seconds, between drawings that no command asked for.
@@ -165,7 +165,8 @@ class Session:
 
     def _reduce(self, action: Any) -> None:
         if isinstance(action, actions.RoutedExtensionAction) and action.extension_id != self._extension.id():
-            raise faults.UnusableError(f"it sent an action to {action.extension_id}, but can reach only itself")
+            self._notify("route", to=action.extension_id, text=routing.pack(action))
+            return
         listed, self.state = self.state.selector.selector, dialogs.reduce(self.state, action)
         self._perform(action)
         result = self._extension.reduce(self.state, action)
