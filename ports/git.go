@@ -70,6 +70,9 @@ type GitWork interface {
 	Included(ctx context.Context, dir string) ([]string, error)
 	// Snapshot stores the files that are not ignored, as a tree.
 	Snapshot(ctx context.Context, dir string) (tree string, err error)
+	// Salvage is Snapshot with the files that work has as overlooked. It also stores
+	// the index as a tree, unless that has conflicts.
+	Salvage(ctx context.Context, dir string, work worktree.Work) (staged, all string, err error)
 	// Commit commits those files as the user, with their hooks.
 	Commit(ctx context.Context, dir, message string) (commit string, err error)
 	// Touched lists the paths that differ between two commits or trees.

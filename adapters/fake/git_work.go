@@ -98,6 +98,12 @@ func (g *Git) Snapshot(_ context.Context, dir string) (id string, err error) {
 	return id, err
 }
 
+// Salvage implements ports.Git. Nothing is ever staged or overlooked.
+func (g *Git) Salvage(ctx context.Context, dir string, _ worktree.Work) (staged, all string, err error) {
+	all, err = g.Snapshot(ctx, dir)
+	return "", all, err
+}
+
 // Commit implements ports.Git.
 func (g *Git) Commit(_ context.Context, dir, message string) (id string, err error) {
 	err = g.in(dir, func(repo *gitRepo, checkout *worktree.Checkout) error {

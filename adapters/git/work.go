@@ -37,21 +37,34 @@ func (p *Program) Status(ctx context.Context, dir string) (work worktree.Work, e
 			}
 		}
 	}
-	if work.Submodules, err = submodules(git); err != nil {
+	var flagged []string
+	if work.Submodules, flagged, err = indexed(git); err != nil {
 		return work, err
+	}
+	if len(flagged) > 0 {
+		if work.Overlooked, err = overlooked(git, flagged); err != nil {
+			return work, err
+		}
 	}
 	work.Unfinished, err = unfinished(git)
 	return work, err
 }
 
-func submodules(git call) (paths []string, err error) {
-	entries, err := git.fields("ls-files", "-z", "--stage")
+// indexed lists the submodules that are checked out, and the files that are there
+// but that Git has been told not to look at.
+func indexed(git call) (submodules, flagged []string, err error) {
+	entries, err := git.fields("ls-files", "-z", "-v", "--stage")
 	for _, entry := range entries {
-		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") && exists(filepath.Join(git.dir, path, ".git")) {
-			paths = append(paths, path)
+		switch _, path, _ := strings.Cut(entry, "\t"); {
+		case strings.HasPrefix(entry[1:], " 160000 "):
+			if exists(filepath.Join(git.dir, path, ".git")) {
+				submodules = append(submodules, path)
+			}
+		case strings.ContainsAny(entry[:1], "Ssh") && exists(filepath.Join(git.dir, path)):
+			flagged = append(flagged, path)
 		}
 	}
-	return paths, err
+	return submodules, flagged, err
 }
 
 func unfinished(git call) (string, error) {
@@ -127,25 +140,33 @@ func (c call) add(how string) error {
 }
 
 // staged runs git on a copy of the index, after an add.
-func (c call) staged(how string, args ...string) (string, error) {
+func (c call) staged(how string, args ...string) (output string, err error) {
+	err = c.onCopy(func(c call) error {
+		if err = c.add(how); err == nil {
+			output, err = c.line(args...)
+		}
+		return err
+	})
+	return output, err
+}
+
+// onCopy gives use a git that has a copy of the index.
+func (c call) onCopy(use func(call) error) error {
 	index, err := c.line("rev-parse", "--path-format=absolute", "--git-path", "index")
 	if err != nil {
-		return "", err
+		return err
 	}
 	scratch, err := os.MkdirTemp("", "mirror-index-")
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	copied := filepath.Join(scratch, "index")
 	if err := copyIndex(index, copied); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
+		return err
 	}
 	c.env = append(c.env, "GIT_INDEX_FILE="+copied)
-	if err := c.add(how); err != nil {
-		return "", err
-	}
-	return c.line(args...)
+	return use(c)
 }
 
 // copyIndex keeps the time, by which git knows the entries that it must check again.

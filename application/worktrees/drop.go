@@ -93,7 +93,7 @@ func describeHoldings(held holdings, base worktree.Base, commits []worktree.Comm
 	nested := slices.Compact(slices.Sorted(slices.Values(slices.Concat(work.Nested, work.Submodules))))
 	text := section("Ignored files, deleted for good", displayed(work.Ignored)) +
 		section("Submodules and other repositories, deleted for good with any commits that were not pushed", displayed(nested)) +
-		section("Uncommitted changes", displayed(work.Changed)) +
+		section("Uncommitted changes", displayed(slices.Concat(work.Changed, work.Overlooked))) +
 		section("Untracked files", displayed(work.Untracked)) +
 		section("Commits not merged into "+cmp.Or(base.Branch, "its base"), described(commits))
 	if held.gone() {
@@ -106,8 +106,8 @@ func describeHoldings(held holdings, base worktree.Base, commits []worktree.Comm
 // rescue keeps all of a worktree that Git can, and returns the ref.
 func (t *Worktrees) rescue(ctx context.Context, held holdings) (ref string, err error) {
 	commit := held.checkout.Head
-	if len(held.work.Uncommitted()) > 0 {
-		if commit, _, err = t.scratch(ctx, held.checkout, "Uncommitted work of "+held.name()); err != nil {
+	if len(held.work.Uncommitted())+len(held.work.Overlooked) > 0 {
+		if commit, err = t.salvage(ctx, held); err != nil {
 			return "", err
 		}
 	}
@@ -115,13 +115,23 @@ func (t *Worktrees) rescue(ctx context.Context, held holdings) (ref string, err 
 	return ref, t.Git.Keep(ctx, held.repo.Root, ref, commit)
 }
 
-// scratch commits a checkout's files on no branch.
-func (t *Worktrees) scratch(ctx context.Context, checkout worktree.Checkout, message string) (commit, tree string, err error) {
-	if tree, err = t.Git.Snapshot(ctx, checkout.Path); err != nil {
-		return "", "", err
+// salvage commits a checkout's files on no branch, after what was staged if that is found nowhere else.
+func (t *Worktrees) salvage(ctx context.Context, held holdings) (string, error) {
+	record := func(tree, kind, parent string) (string, error) {
+		return t.Git.Record(ctx, held.root, worktree.NewCommit{Tree: tree, Message: kind + " work of " + held.name(), Parents: []string{parent}, Scratch: true})
 	}
-	commit, err = t.Git.Record(ctx, checkout.Path, worktree.NewCommit{Tree: tree, Message: message, Parents: []string{checkout.Head}, Scratch: true})
-	return commit, tree, err
+	parent := held.checkout.Head
+	staged, all, err := t.Git.Salvage(ctx, held.root, held.work)
+	if err == nil && staged != "" && staged != all {
+		var paths []string
+		if paths, err = t.Git.Touched(ctx, held.root, parent, staged); len(paths) > 0 {
+			parent, err = record(staged, "Staged", parent)
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	return record(all, "Uncommitted", parent)
 }
 
 // leave closes a workspace and its tab, and turns to the first of the others.

@@ -79,9 +79,12 @@ func (l landing) refusal(work worktree.Work, exposed []string) error {
 
 // rehearse finds how the work joins the branch, and returns the tree that the branch would get.
 func (t *Worktrees) rehearse(ctx context.Context, l *landing) (tree string, err error) {
-	work, tree, err := t.scratch(ctx, l.checkout, "Rehearsal")
-	if err != nil || l.tip == "" {
+	if tree, err = t.Git.Snapshot(ctx, l.root); err != nil || l.tip == "" {
 		return tree, err
+	}
+	work, err := t.Git.Record(ctx, l.root, worktree.NewCommit{Tree: tree, Message: "Rehearsal", Parents: []string{l.checkout.Head}, Scratch: true})
+	if err != nil {
+		return "", err
 	}
 	shared, err := t.Git.MergeBase(ctx, l.root, work, l.tip)
 	if l.diverged = shared != l.tip; err == nil && l.diverged {

@@ -10,6 +10,8 @@ import (
 // as a whole stands for its files, and ends in a slash.
 type Work struct {
 	Changed, Untracked, Ignored []string
+	// Overlooked are the changed files that are marked skip-worktree or assume-unchanged, which no commit takes.
+	Overlooked []string
 	// Nested are the submodules with changes, and the repositories that are not tracked.
 	Nested []string
 	// Submodules are all those that are checked out.
@@ -34,7 +36,7 @@ func (w Work) InTheWay(paths []string) []string {
 			folders[folder] = true
 		}
 	}
-	return slices.DeleteFunc(append(w.Uncommitted(), w.Ignored...), func(name string) bool {
+	return slices.DeleteFunc(slices.Concat(w.Uncommitted(), w.Overlooked, w.Ignored), func(name string) bool {
 		replaced := func(name string) bool { return files[name] }
 		return !files[strings.TrimSuffix(name, "/")] && !folders[name] && !slices.ContainsFunc(parents(name), replaced)
 	})
