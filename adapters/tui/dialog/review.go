@@ -8,6 +8,7 @@ import (
 	"mirror/adapters/tui/rows"
 	"mirror/adapters/tui/terminal"
 	"mirror/adapters/tui/transcript/diff"
+	"mirror/adapters/tui/transcript/markdown"
 	"mirror/domain/plaintext"
 	"mirror/ports"
 )
@@ -32,6 +33,7 @@ func (r *review) update(question ports.Question) {
 	same, on := r.diff != nil && question.Preview == r.question.Preview, r.reply().Value
 	if !same {
 		r.diff, r.cursor, r.top = diff.Parse(question.Preview.Diff), 0, 0
+		r.diff.Paint = markdown.Painter(question.Preview.Subject)
 	}
 	r.question, r.stops = question, nil
 	below := map[string][]stop{}

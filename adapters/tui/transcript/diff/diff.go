@@ -15,9 +15,14 @@ import (
 type Diff struct {
 	// Added and Removed count lines.
 	Added, Removed int
+	// Paint, if set, colours the syntax of all lines but those that were removed.
+	Paint func(line string, th *theme.Theme) string
 
 	lines  []line
 	digits int
+	// painted holds what Paint has returned in one theme.
+	painted map[string]string
+	theme   theme.Theme
 }
 
 type line struct {
@@ -112,11 +117,16 @@ func (d *Diff) Rows(from, to, width int, th theme.Theme) []string {
 		text, lead := show(l.text), th.Muted.Render(fmt.Sprintf("%*d ", d.digits, l.number))
 		switch l.sign {
 		case '+':
-			text, lead = markWords(text, partners[i], th.Added, th.AddedWord), lead+th.Added.Render("+ ")
+			sign, plain := th.Added.Render("+ "), inStyle(text, th.Added)
+			if d.Paint != nil && th.Keyword != "" {
+				// The text no longer says by its colour that it is new, so the margin does.
+				lead, sign, plain = "", th.AddedWord.Render(fmt.Sprintf("%*d +", d.digits, l.number))+" ", asPainted(text, d.paint(text, th))
+			}
+			text, lead = markWords(text, partners[i], plain, th.AddedWord), lead+sign
 		case '-':
-			text, lead = markWords(text, partners[i], th.Removed, th.RemovedWord), lead+th.Removed.Render("- ")
+			text, lead = markWords(text, partners[i], inStyle(text, th.Removed), th.RemovedWord), lead+th.Removed.Render("- ")
 		case ' ':
-			lead += "  "
+			text, lead = d.paint(text, th), lead+"  "
 		default:
 			if text == "" {
 				text = th.Ellipsis

@@ -4,8 +4,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"mirror/adapters/tui/theme"
 	"mirror/adapters/tui/transcript/diff"
+	"mirror/adapters/tui/transcript/markdown"
 	"mirror/ports"
 )
 
@@ -29,5 +32,26 @@ func TestDiffsShowNumbersChangedWordsAndEveryCharacter(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%s: got\n%s\nwant\n%s", name, got, c.want)
 		}
+	}
+}
+
+func TestPaintedDiffsColourSyntaxAndKeepTheirTextAndMarks(t *testing.T) {
+	const unified = "@@ -1,2 +1,2 @@\n func f() {\n-return \"日本 é\", low, 1\n+return \"日本 é\", high, 1\n"
+	th := theme.New(ports.Appearance{}, true)
+	d := diff.Parse(unified)
+	d.Paint = markdown.Painter("dir/f.go")
+
+	got := d.Rows(0, d.Len(), 60, th)
+
+	for row, want := range map[int]string{0: th.Keyword.Render("func "), 1: th.RemovedWord.Render("low"), 2: th.AddedWord.Render("high")} {
+		if !strings.Contains(got[row], want) {
+			t.Errorf("%q lacks %q", got[row], want)
+		}
+	}
+	if !strings.Contains(got[2], th.Keyword.Render("return ")) {
+		t.Errorf("the new line has no colours: %q", got[2])
+	}
+	if got, want := ansi.Strip(strings.Join(got, "\n")), ansi.Strip(strings.Join(diff.Render(unified, 60, th), "\n")); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

@@ -33,13 +33,13 @@ func pair(lines []line) map[int]string {
 }
 
 // markWords marks the words of text that its partner lacks, unless the two have little in common.
-func markWords(text, partner string, plain, marked theme.Style) string {
+func markWords(text, partner string, plain part, marked theme.Style) string {
 	if partner == "" || max(len(text), len(partner)) > maxCompared {
-		return plain.Render(text)
+		return plain(0, len(text))
 	}
 	own := words(text)
 	var out strings.Builder
-	done, changed := 0, 0
+	done, at, changed := 0, 0, 0
 	for _, edit := range lcs.DiffLines(own, words(partner)) {
 		if edit.Start == edit.End {
 			continue
@@ -48,14 +48,14 @@ func markWords(text, partner string, plain, marked theme.Style) string {
 		if done > 0 && same == " " {
 			same, different = "", same+different
 		}
-		out.WriteString(plain.Render(same) + marked.Render(different))
-		done, changed = edit.End, changed+len(different)
+		out.WriteString(plain(at, at+len(same)) + marked.Render(different))
+		done, at, changed = edit.End, at+len(same)+len(different), changed+len(different)
 	}
 	body := strings.TrimSpace(text)
 	if 3*changed > 2*len(body) && body != strings.TrimSpace(partner) {
-		return plain.Render(text)
+		return plain(0, len(text))
 	}
-	return out.String() + plain.Render(strings.Join(own[done:], ""))
+	return out.String() + plain(at, len(text))
 }
 
 // words cuts text into runs of letters and digits, and single other characters.

@@ -1,6 +1,8 @@
 package markdown
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -55,6 +57,15 @@ func (h *highlighter) highlight(line string, th *theme.Theme) string {
 	}
 	styled, _ := h.paint(head, line, "", th)
 	return styled
+}
+
+// Painter returns a function that colours single lines of a file, in any order.
+func Painter(name string) func(line string, th *theme.Theme) string {
+	h := highlighter{language: strings.ToLower(cmp.Or(strings.TrimPrefix(path.Ext(name), "."), path.Base(name)))}
+	return func(line string, th *theme.Theme) string {
+		h.inside = span{}
+		return h.highlight(line, th)
+	}
 }
 
 // paint styles line, and returns the kind of token that probe starts in. The
