@@ -47,7 +47,7 @@ func (l *Library) prune(ctx context.Context, w ports.Workspace, args string) err
 	answer, err := w.Ask(ctx, ports.Question{
 		Kind:   ports.Confirm,
 		Title:  fmt.Sprintf("Delete %s idle for %s, in all folders?", english.Plural(len(doomed), "conversation", ""), age),
-		Detail: preview + "\nTheir snapshots, checkpoints and logs go too. This cannot be undone.",
+		Detail: preview + "\nTheir snapshots and logs go too, and checkpoints that old which no other conversation has. This cannot be undone.",
 		Hint:   "Run /prune-sessions in a terminal.",
 	})
 	if err != nil || answer.Value != ports.Yes {

@@ -19,10 +19,12 @@ import (
 // nor a wrong choice loses anything. Once begun it is not interrupted.
 func (v *vault) apply(journal *undo.Journal, steps []step) error {
 	v.ctx = context.WithoutCancel(v.ctx)
+	// The work is done on a copy, so that steps still shows what was planned.
+	work := slices.Clone(steps)
 	var selected []*step
-	for _, s := range steps {
+	for i, s := range work {
 		if s.selected {
-			selected = append(selected, &s)
+			selected = append(selected, &work[i])
 			journal.Changes = append(journal.Changes, undo.Change{Path: s.path, Before: s.now, After: undo.Entry{State: s.want}, Author: undo.Mirror})
 		}
 	}
@@ -37,13 +39,18 @@ func (v *vault) apply(journal *undo.Journal, steps []step) error {
 	// is back before its new name is deleted.
 	each(selected, true, func(s *step) bool { return inTheWay(s, steps) }, v.remove)
 	each(selected, false, func(s *step) bool { return s.want.Kind != undo.Absent }, v.place)
-	each(selected, true, func(s *step) bool { return s.want.Kind == undo.Absent && s.now.State.Kind != undo.Absent }, v.remove)
+	stranded := lostBy(steps, func(i int) bool { return steps[i].selected && !work[i].selected })
+	each(selected, true, func(s *step) bool { return s.want.Kind == undo.Absent && s.now.State.Kind != undo.Absent }, func(s *step) error {
+		if s.gainedAny(stranded) {
+			return errors.New("it could not be put back under its old name")
+		}
+		return v.remove(s)
+	})
 	each(selected, true, func(s *step) bool { return s.want.Kind == undo.Folder && s.want.Perm&0o700 != 0o700 }, func(s *step) error {
 		return v.Tree.Place(s.path, s.want, nil)
 	})
-	for _, s := range selected {
-		outcome := &steps[index(steps, s.path)]
-		outcome.selected, outcome.obstacle = s.selected, s.obstacle
+	for i, s := range work {
+		steps[i].selected, steps[i].obstacle = s.selected, s.obstacle
 	}
 	return v.closeRestore(journal)
 }

@@ -99,6 +99,7 @@ func (rec *recording) beforeCommand(ctx context.Context) error {
 		rec.joined = now
 	} else {
 		v.reviewSeen(j) // these are the files that the user is most likely to have edited too
+		err = cmp.Or(err, rec.keepSaves(v))
 		j.Windows, rec.joined, rec.leased = append(j.Windows, undo.Window{From: rec.Tree.Fence()}), 0, 0
 	}
 	if rec.running++; rec.running == 1 {

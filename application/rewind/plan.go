@@ -17,6 +17,9 @@ type step struct {
 	// note is what the user should know of it, and obstacle why it cannot be done.
 	note, obstacle string
 	selected       bool
+	// lost is the content that the path had before the agent's changes, and gained those that they gave it.
+	lost   string
+	gained []string
 }
 
 // What a step's note says.
@@ -24,6 +27,7 @@ const (
 	noteCommand = "? changed while a command ran"
 	noteUser    = "? yours, or not made by a command"
 	noteMerged  = "keeps later edits"
+	noteMoved   = "? moved or copied from a file that is left alone"
 	noteEarlier = "? older than the checkpoint, but not in it"
 )
 
@@ -56,6 +60,14 @@ func (v *vault) planUndo(journals []undo.Journal) []step {
 			changes, s.selected, s.note = undo.Join(all[path]), false, noteUser
 		}
 		s.want = s.now.State
+		if len(changes) == 0 {
+			continue
+		}
+		// A file that the user edited in place has not been moved.
+		if first := changes[0]; first.Before.Stamp.Size > 0 && (s.selected || first.Before.Stamp.Inode != first.After.Stamp.Inode) {
+			s.lost = first.Before.State.Hash
+		}
+		s.gained = gains(all[path])
 		for _, c := range slices.Backward(changes) {
 			if c.Author == undo.Command && s.selected {
 				s.note = noteCommand
@@ -66,14 +78,54 @@ func (v *vault) planUndo(journals []undo.Journal) []step {
 				break
 			}
 		}
-		if s.selected && s.want != changes[0].Before.State {
+		if s.selected && s.want != all[path][0].Before.State {
 			s.note = map[bool]string{false: noteMerged, true: noteCommand + "; " + noteMerged}[s.note != ""]
 		}
 		if s.obstacle != "" || s.want != s.now.State {
 			steps = append(steps, s)
 		}
 	}
+	keepStranded(steps)
 	return steps
+}
+
+// gains lists the contents that a path got, less those that it has gone back from, as by a restore.
+func gains(changes []undo.Change) (hashes []string) {
+	for _, c := range changes {
+		if at := slices.Index(hashes, c.After.State.Hash); at >= 0 {
+			hashes = hashes[:at]
+		}
+		hashes = append(hashes, c.After.State.Hash)
+	}
+	return hashes
+}
+
+// keepStranded deselects each moved file that cannot go back, as this may be its only copy.
+func keepStranded(steps []step) {
+	for again := true; again; {
+		again = false
+		stranded := lostBy(steps, func(i int) bool { return !steps[i].selected })
+		for i, s := range steps {
+			if s.selected && s.gainedAny(stranded) {
+				steps[i].selected, steps[i].note, again = false, noteMoved, true
+			}
+		}
+	}
+}
+
+// lostBy returns the contents that some of the steps were to bring back.
+func lostBy(steps []step, among func(i int) bool) map[string]bool {
+	contents := map[string]bool{}
+	for i, s := range steps {
+		if s.lost != "" && among(i) {
+			contents[s.lost] = true
+		}
+	}
+	return contents
+}
+
+func (s *step) gainedAny(contents map[string]bool) bool {
+	return hasContent(s.now.State) && slices.ContainsFunc(s.gained, func(hash string) bool { return contents[hash] })
 }
 
 // reverse returns now without one change.

@@ -1,6 +1,7 @@
 package rewind
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -52,7 +53,7 @@ func indented(lines []string) string {
 
 func columns(rows [][]string) string { return indented(strings.Split(table.Align(rows), "\n")) }
 
-// visible leaves out the folders that come or go along with their entries.
+// visible leaves out the folders that come or go along with their entries, unless that has failed.
 func visible(steps []step) (rows []*step) {
 	parents := map[string]bool{}
 	for _, s := range steps {
@@ -60,7 +61,7 @@ func visible(steps []step) (rows []*step) {
 	}
 	for i, s := range steps {
 		kinds := []undo.Kind{s.now.State.Kind, s.want.Kind}
-		if !parents[s.path] || !slices.Contains(kinds, undo.Absent) || slices.Max(kinds) != undo.Folder && slices.Max(kinds) != undo.Absent {
+		if !parents[s.path] || s.obstacle != "" || !slices.Contains(kinds, undo.Absent) || slices.Max(kinds) != undo.Folder && slices.Max(kinds) != undo.Absent {
 			rows = append(rows, &steps[i])
 		}
 	}
@@ -99,7 +100,7 @@ func describe(root string, steps []step) string {
 		if !s.selected {
 			verb = "leave"
 		}
-		rows = append(rows, []string{verb, shown(root, s.path), strings.TrimSpace(s.obstacle + " " + s.note)})
+		rows = append(rows, []string{verb, shown(root, s.path), cmp.Or(s.obstacle, s.note)})
 	}
 	if len(rows) == 0 {
 		return "No file would change."

@@ -34,6 +34,9 @@ type model struct {
 type modelEdit struct {
 	turn          int
 	before, after modelFile
+	// watched says that a file tool has had a part, and passed are the states seen on the way since then.
+	watched bool
+	passed  []modelFile
 }
 
 func (m *model) name(but string) string {
@@ -58,23 +61,28 @@ func (m *model) userSaves(name string) {
 	m.save(name, f)
 }
 
-func (m *model) note(name string, f modelFile) {
+func (m *model) note(name string, f modelFile, byTool bool) {
 	edits := m.edits[name]
 	if last := len(edits) - 1; last >= 0 && edits[last].turn == m.turn && edits[last].after == m.files[name] {
-		edits[last].after = f
+		e := &edits[last]
+		if e.watched = e.watched || byTool; e.watched {
+			e.passed = append(e.passed, e.after)
+		}
+		e.after = f
 	} else {
-		m.edits[name] = append(edits, modelEdit{m.turn, m.files[name], f})
+		m.edits[name] = append(edits, modelEdit{turn: m.turn, before: m.files[name], after: f, watched: byTool})
 	}
 	m.files[name] = f
 }
 
-// agentActs leaves the reserved file to file tools: where a command and the user
-// both change a file in one turn, their parts cannot be told apart.
+// agentActs leaves the reserved file to file tools: where the user saves a file
+// after a command has changed it, their parts cannot be told apart.
 func (m *model) agentActs(reserved string) {
 	name := m.name(reserved)
 	f, path := m.files[name], filepath.Join(m.dir, name)
 	m.serial++
-	switch choice := m.random.IntN(5); {
+	choice := m.random.IntN(5)
+	switch {
 	case choice == 0:
 		name = m.name("")
 		f = m.files[name]
@@ -95,14 +103,15 @@ func (m *model) agentActs(reserved string) {
 			return
 		}
 		m.command(func() { must(m.t, os.Rename(path, filepath.Join(m.dir, to))) })
-		m.note(to, f)
+		m.note(to, f, false)
 		f = modelFile{}
 	}
-	m.note(name, f)
+	m.note(name, f, choice == 0)
 }
 
 // without returns a file less the agent's edits since a prompt, or as it is if they conflict.
-func (m *model) without(name string, since int) modelFile {
+// It also returns the file that the edits began with, if they conflict or change anything.
+func (m *model) without(name string, since int) (f, first modelFile) {
 	var edits []modelEdit
 	for _, e := range m.edits[name] {
 		if last := len(edits) - 1; last >= 0 && edits[last].after == e.before {
@@ -112,19 +121,58 @@ func (m *model) without(name string, since int) modelFile {
 		}
 	}
 	f, none := m.files[name], modelFile{}
+	if edits = slices.DeleteFunc(edits, func(e modelEdit) bool { return e.before == e.after }); len(edits) > 0 {
+		first = edits[0].before
+	}
 	for _, e := range slices.Backward(edits) {
 		switch {
-		case f == e.before, e.before == e.after:
+		case f == e.before:
 		case f == e.after:
 			f = e.before
 		case f == none, e.before == none, e.after == none,
 			!takeBack(&f.agent, e.before.agent, e.after.agent), !takeBack(&f.user, e.before.user, e.after.user):
-			return m.files[name]
+			return m.files[name], first
 		case f.executable == e.after.executable:
 			f.executable = e.before.executable
 		}
 	}
-	return f
+	if f == m.files[name] {
+		return f, none
+	}
+	return f, first
+}
+
+// rewound is the tree less the agent's edits. A file that cannot go back to its old name stays.
+func (m *model) rewound(since int) map[string]modelFile {
+	want, first := maps.Clone(m.files), map[string]modelFile{}
+	for name := range want {
+		want[name], first[name] = m.without(name, since)
+	}
+	for range want {
+		for from, to := range m.moves(since, first) {
+			if want[from] == m.files[from] {
+				for _, name := range to {
+					want[name] = m.files[name]
+				}
+			}
+		}
+	}
+	return want
+}
+
+// moves returns, by name, the paths that its first text went to.
+func (m *model) moves(since int, first map[string]modelFile) map[string][]string {
+	moves := map[string][]string{}
+	for from, f := range first {
+		for name, edits := range m.edits {
+			if f != (modelFile{}) && m.files[name] != (modelFile{}) && slices.ContainsFunc(edits, func(e modelEdit) bool {
+				return e.turn >= since && slices.ContainsFunc(append(e.passed, e.after), func(held modelFile) bool { return held.text() == f.text() })
+			}) {
+				moves[from] = append(moves[from], name)
+			}
+		}
+	}
+	return moves
 }
 
 func takeBack(line *int, before, after int) bool {
@@ -168,10 +216,7 @@ func TestEveryRewindOfRandomWorkMatchesAModel(t *testing.T) {
 			}
 			m.userSaves(m.name(""))
 			for to := 1; to <= turns; to++ {
-				want := maps.Clone(m.files)
-				for name := range want {
-					want[name] = m.without(name, to)
-				}
+				want := m.rewound(to)
 
 				m.rewind(to)
 				m.wantFiles(want)

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"time"
 
+	"mirror/domain/conversation"
 	"mirror/domain/undo"
 	"mirror/ports"
 )
 
-// Prune deletes the journals of the prompts that are gone, those from before cutoff
-// that belong to no prompt, and all contents that only they needed. It fails with
-// ports.ErrInUse while a turn is being recorded.
+// Prune deletes the journals of the prompts that are gone, but no checkpoint or restore
+// from cutoff on, and all contents that only they needed. It fails with ports.ErrInUse
+// while a turn is being recorded.
 func (r *Recorder) Prune(ctx context.Context, cutoff time.Time) (deleted int, err error) {
 	journals, err := r.Snapshots.Journals(ctx, "", 0)
 	if err != nil {
@@ -19,13 +20,9 @@ func (r *Recorder) Prune(ctx context.Context, cutoff time.Time) (deleted int, er
 	}
 	var gone []int64
 	for _, journal := range journals {
-		kept := journal.At >= cutoff.UnixNano()
-		if journal.Prompt.ID != 0 {
-			entry, err := r.Conversations.Entry(ctx, journal.Prompt.ID)
-			if err != nil && !errors.Is(err, ports.ErrNotFound) {
-				return 0, err
-			}
-			kept = err == nil && (entry.Damaged != "" || entry.At.UnixNano() == journal.Prompt.At)
+		kept, err := r.stillWanted(ctx, journal, cutoff)
+		if err != nil {
+			return 0, err
 		}
 		if !kept {
 			gone = append(gone, journal.ID)
@@ -35,6 +32,25 @@ func (r *Recorder) Prune(ctx context.Context, cutoff time.Time) (deleted int, er
 		return 0, err
 	}
 	return len(gone), nil
+}
+
+func (r *Recorder) stillWanted(ctx context.Context, journal undo.Journal, cutoff time.Time) (bool, error) {
+	var err error
+	switch {
+	case journal.Event != undo.Turn && journal.At >= cutoff.UnixNano():
+		return true, nil // making it did not count as activity of its conversation
+	case journal.Prompt.ID == 0: // it came before a first prompt, so it may be of any conversation in its folder
+		_, err = r.Conversations.Latest(ctx, journal.Root)
+	default:
+		var entry conversation.Entry
+		if entry, err = r.Conversations.Entry(ctx, journal.Prompt.ID); err == nil {
+			return entry.Damaged != "" || entry.At.UnixNano() == journal.Prompt.At, nil
+		}
+	}
+	if errors.Is(err, ports.ErrNotFound) {
+		return false, nil
+	}
+	return true, err
 }
 
 // needed returns the hashes that the journals, and the last scans of their folders, lead to.

@@ -17,7 +17,8 @@ const maxCopied = 1 << 30
 // snapshot is a scanned path.
 type snapshot struct {
 	undo.Entry
-	entries int
+	entries  int
+	finished int64
 	// uncovered names the folders that were left out, with the reasons.
 	uncovered []string
 }
@@ -49,6 +50,7 @@ func (r *Recorder) snapshot(ctx context.Context, root, path string) (snapshot, e
 	}
 	slices.Sort(taken.uncovered)
 	r.listings.Store(&listings)
+	taken.finished = r.Tree.Now()
 	if taken.Entry = top.entry; top.entry != top.before {
 		err = r.Snapshots.SetLatest(ctx, path, top.entry)
 	}

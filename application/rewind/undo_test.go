@@ -8,7 +8,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+	"time"
 
+	"mirror/adapters/fake"
 	"mirror/domain/approval"
 	"mirror/domain/conversation"
 	"mirror/domain/undo"
@@ -81,6 +83,25 @@ func TestTheUsersOwnWorkStays(t *testing.T) {
 		"save between a tool and a command": {
 			[]string{"$ true", "write a X\n2\n3\n", "echo mine >>a", "$ echo x >>a", "end"}, tree{"a": "1\n2\n3\nmine\n"}, "Restored",
 		},
+		"save between commands that both change it": {
+			[]string{"$ true", "echo mine >>a", `$ printf 'X\n2\n3\nmine\n' >t; mv t a`, "end"}, tree{"a": "1\n2\n3\nmine\n"}, "Restored 1",
+		},
+		"new file that a later command changes": {[]string{"$ true", "echo mine >n", "$ echo x >>n", "end"}, tree{"a": "1\n2\n3\n", "n": "mine\n"}, "Restored 1"},
+		"new file that a later command deletes": {
+			[]string{"$ true", "mkdir d; echo mine >d/n", "$ rm -r d", "end"}, tree{"a": "1\n2\n3\n", "d": "/", "d/n": "mine\n"}, "Restored 1",
+		},
+		"moved file whose old name is taken":         {[]string{"$ mv a b", "end", "echo new >a"}, tree{"a": "new\n", "b": "1\n2\n3\n"}, "b: not selected"},
+		"moved file whose old name is taken at once": {[]string{"$ mv a b", "echo new >a", "end"}, tree{"a": "new\n", "b": "1\n2\n3\n"}, "b: not selected"},
+		"file moved twice, whose old name is taken": {
+			[]string{"$ mv a b", "end", "prompt", "$ mv b c", "end", "echo new >a"}, tree{"a": "new\n", "c": "1\n2\n3\n"}, "c: not selected",
+		},
+		"moved file that cannot go back": {
+			[]string{"mkdir d; echo b >d/b", "$ mv d/b c", "end", "rmdir d; ln -s . d"}, tree{"a": "1\n2\n3\n", "c": "b\n", "d": "-> ."}, "c: it could not be put back",
+		},
+		"ignored file in a moved folder": {
+			[]string{"mkdir d; echo b >d/b; echo l >d/log; echo log >.ignore", "$ mv d e", "end"},
+			tree{"a": "1\n2\n3\n", ".ignore": "log\n", "d": "/", "d/b": "b\n", "e": "/", "e/log": "l\n"}, "e: directory not empty",
+		},
 		"conflict":                  {[]string{"write a 1\nX\n3\n", "write b b", "end", `printf '1\nmine\n3\n' >a`}, tree{"a": "1\nmine\n3\n"}, "a: conflict"},
 		"edit of a created file":    {[]string{"write d/b b\n", "end", "echo mine >>d/b"}, tree{"a": "1\n2\n3\n", "d": "/", "d/b": "b\nmine\n"}, "d/b: conflict"},
 		"file in a created folder":  {[]string{"$ mkdir d; echo b >d/b", "end", "echo mine >d/m"}, tree{"a": "1\n2\n3\n", "d": "/", "d/m": "mine\n"}, "Restored"},
@@ -98,18 +119,6 @@ func TestTheUsersOwnWorkStays(t *testing.T) {
 			r.wantTree(c.want)
 		})
 	}
-}
-
-func TestAFileThatTheUserMadeDuringATurnIsNotDeletedForACommandsEdit(t *testing.T) {
-	r := newRig(t)
-	r.play("prompt", "$ true", "echo mine >n", "$ echo x >>n", "end")
-	if stamp := r.recorder.stamp(r.dir + "/n"); stamp.Born == stamp.Modified {
-		t.Skipf("this file system of %s keeps no time of creation", runtime.GOOS)
-	}
-
-	r.rewind(1)
-
-	r.wantTree(tree{"n": "mine\nx\n"})
 }
 
 func TestACommandThatNeverRanDoesNotClaimTheUsersLaterSaves(t *testing.T) {
@@ -217,6 +226,36 @@ func TestACheckpointIsRestoredWholeOrByPath(t *testing.T) {
 	r.run(r.recorder.restore, "1")
 	r.wantTree(whole)
 	wantText(t, r.run(r.recorder.showCheckpoints, ""), "before the restore of 1", "a b, d")
+}
+
+func TestPruningSparesRecentCheckpointsAndThoseBeforeAFirstPrompt(t *testing.T) {
+	r := newRig(t)
+	clock, store := r.parts.Clock.(*fake.Clock), r.parts.Conversations
+	prune := func() {
+		_, err := r.recorder.Prune(t.Context(), clock.Now().Add(-time.Hour))
+		must(t, err)
+	}
+	r.play("echo first >a")
+	r.run(r.recorder.checkpoint, "")
+	_, err := store.Append(t.Context(), conversation.Conversation{ID: "kept", Dir: r.dir}, []conversation.Entry{{Message: conversation.Note("x")}})
+	must(t, err)
+	r.play("prompt", "end", "echo second >a")
+	clock.Advance(2 * time.Hour)
+	r.run(r.recorder.checkpoint, "")
+	must(t, store.Delete(t.Context(), []string{"c"}))
+	r.history = conversation.History{}
+
+	prune()
+
+	r.run(r.recorder.restore, "1")
+	r.wantTree(tree{"a": "first\n"})
+	r.run(r.recorder.restore, "2")
+	r.wantTree(tree{"a": "second\n"})
+
+	must(t, store.Delete(t.Context(), []string{"kept"}))
+	clock.Advance(2 * time.Hour)
+	prune()
+	wantText(t, r.run(r.recorder.showCheckpoints, ""), "has no checkpoints")
 }
 
 func TestTheHomeFolderIsNotCopiedAndThatIsSaid(t *testing.T) {

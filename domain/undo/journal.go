@@ -65,6 +65,9 @@ type Sighting struct {
 // Window is a span of the file system's time.
 type Window struct{ From, To int64 }
 
+// Holds reports whether a time from a stamp may lie in the window.
+func (w Window) Holds(at int64) bool { return w.From <= at+rounding(at) && at < w.To }
+
 // Author says who made a change.
 type Author uint8
 
@@ -152,7 +155,7 @@ func blame(c Change, all []Window, moved bool) Author {
 		return Undecided
 	}
 	covered := func(at int64) bool {
-		return slices.ContainsFunc(windows, func(w Window) bool { return w.From <= at+rounding(at) && at < w.To })
+		return slices.ContainsFunc(windows, func(w Window) bool { return w.Holds(at) })
 	}
 	after := c.After.Stamp
 	early := after.Changed+rounding(after.Changed) < windows[0].From
