@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"mirror/domain/conversation"
 	"mirror/tests/modelserver"
 )
 
@@ -160,7 +161,12 @@ func (j *jail) perform(flags string, groups ...[]step) (results []string) {
 	before := len(j.server.Requests())
 	j.launch(append(strings.Fields(flags), "run", "work")...).expect(j.t, 0, "Done.\n")
 	for i, request := range j.server.Requests()[before+1:] {
-		text := request.Last().Text
+		var text string
+		for _, message := range request.Messages {
+			if message.Role == conversation.Tool { // word of a task's end may follow it
+				text = message.Text
+			}
+		}
 		if !strings.Contains(text, "[Completed") || strings.HasPrefix(text, "Exit code") == all[i].works || strings.Contains(text, "command not found") {
 			j.t.Errorf("%s\nshould work: %v, but gave:\n%s", all[i].script, all[i].works, text)
 		}

@@ -76,7 +76,7 @@ func TestSubagentsRunAtOnceInFreshContextsAndTheirCostCounts(t *testing.T) {
 	for _, delta := range only[ports.Delta](s.seen) {
 		expectEqual(t, strings.Contains(delta.Text, "report"), false)
 	}
-	expectContains(t, noticeText(s.run("/usage")), "Conversation   4", "2,000", "openai-like")
+	expectContains(t, noticeText(s.run("/usage")), "Conversation      4", "2,000", "openai-like")
 	listed, _ := w.Conversations.Search(t.Context(), ports.Query{})
 	expectEqual(t, len(listed), 1)
 }
@@ -156,7 +156,7 @@ func TestASubagentOnAnotherProviderNeedsApproval(t *testing.T) {
 	w.Provider.Queue(calling(delegation("work", "model", "openai/gpt-5")))
 	s := w.start()
 	s.submit("go")
-	expectEqual(t, s.question().Preview.Subject, "work, on gpt-5 at openai")
+	expectEqual(t, s.question().Preview.Subject, "work, on gpt-5 at openai-responses")
 }
 
 func TestASubagentThatFailsLoopsOrOverflowsIsReportedAndTheTurnGoesOn(t *testing.T) {
