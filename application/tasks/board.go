@@ -47,11 +47,13 @@ type Tasks struct {
 	all []*task
 	// showing orders what is sent to the screen.
 	showing sync.Mutex
+	// writing is held while a file tool runs.
+	writing chan struct{}
 	waits   waits
 }
 
 // New does no I/O.
-func New(p Ports) *Tasks { return &Tasks{Ports: p} }
+func New(p Ports) *Tasks { return &Tasks{Ports: p, writing: make(chan struct{}, 1)} }
 
 // pick returns the tasks that meet a condition, oldest first.
 func (t *Tasks) pick(wanted func(*task) bool) []*task {

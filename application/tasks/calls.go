@@ -9,11 +9,13 @@ import (
 	"mirror/ports"
 )
 
-// around makes a task of each call that may take long. The file tools and a subagent,
-// which makes its own, are left as they are.
+// around makes a task of each call that may take long. A subagent makes its own.
 func (t *Tasks) around(w ports.Workspace, plan ports.Plan) ports.Plan {
-	if effect := plan.Action.Effect; effect == approval.Read || effect == approval.Write || plan.Call.Name == subagentTool {
+	switch effect := plan.Action.Effect; {
+	case effect == approval.Read || plan.Call.Name == subagentTool:
 		return plan
+	case effect == approval.Write:
+		return t.alone(plan)
 	}
 	wrapped := plan
 	wrapped.Run = func(ctx context.Context, progress func(string)) (ports.Output, error) {
@@ -27,6 +29,22 @@ func (t *Tasks) around(w ports.Workspace, plan ports.Plan) ports.Plan {
 		return t.await(ctx, k)
 	}
 	return wrapped
+}
+
+// alone lets one file tool write at a time. Each checks first that its file is as it
+// expects, so of two agents that change one file, neither can undo the other's work.
+func (t *Tasks) alone(plan ports.Plan) ports.Plan {
+	run := plan.Run
+	plan.Run = func(ctx context.Context, progress func(string)) (ports.Output, error) {
+		select {
+		case t.writing <- struct{}{}:
+			defer func() { <-t.writing }()
+			return run(ctx, progress)
+		case <-ctx.Done():
+			return ports.Output{}, ctx.Err()
+		}
+	}
+	return plan
 }
 
 func callTask(w ports.Workspace, plan ports.Plan) *task {
@@ -44,7 +62,11 @@ func (t *Tasks) call(progress func(string)) work {
 			return k.plan.Run(ctx, k.logged(progress))
 		}
 		output, err := k.plan.Follow(ctx, k.whileAttached(progress), ports.Tap{Output: k.log, Started: k.attachProcesses, Detached: k.isDetached})
-		if processes := k.now().processes; err == nil && processes != nil && processes.Remain() {
+		switch processes := k.now().processes; {
+		case err != nil || processes == nil || !processes.Remain():
+		case k.quiet: // survivors that were restarted keep their ID
+			return survive(ctx, k)
+		default:
 			output.Text += fmt.Sprintf("\n[What it left running is task %s.]", t.adopt(k, processes).id())
 			output.Load = append(output.Load, taskTool)
 		}
@@ -59,12 +81,13 @@ func (t *Tasks) adopt(command *task, processes ports.Processes) *task {
 	k.log.buffer = command.log.buffer
 	command.log.forward(k.log)
 	k.detach()
-	// It is not refused: it is new, and under no limit.
-	_ = t.start(k, func(ctx context.Context, k *task) (ports.Output, error) {
-		err := processes.Await(ctx)
-		return ports.Output{Text: k.log.tail(inspectedLines) + "\n[Its processes have ended. Their exit codes are not known.]"}, err
-	})
+	_ = t.start(k, survive) // it is new, and under no limit
 	return k
+}
+
+func survive(ctx context.Context, k *task) (ports.Output, error) {
+	err := k.now().processes.Await(ctx)
+	return ports.Output{Text: k.log.tail(inspectedLines) + "\n[Its processes have ended. Their exit codes are not known.]"}, err
 }
 
 // whileAttached passes progress on for as long as the step waits for the task.
@@ -94,7 +117,7 @@ func (t *Tasks) restart(ctx context.Context, w ports.Workspace, old *task) error
 	}
 	old.wait(ctx, func() { old.stop(errCancelled) })
 	k := callTask(w, old.plan)
-	k.key = old.key
+	k.key, k.quiet = old.key, old.quiet
 	k.detach()
 	if err := t.start(k, t.call(nil)); err != nil {
 		return err

@@ -323,3 +323,21 @@ func BenchmarkStart64Subagents(b *testing.B) {
 		s.quit()
 	}
 }
+
+func TestOfSubagentsThatEditOneFileAtOnceNoneUndoesAnothersEdit(t *testing.T) {
+	w := autoWorld(t)
+	lines, text := map[string][]fake.Reply{"go": {{}}}, ""
+	for i := range 16 {
+		name := fmt.Sprintf("<%d>", i)
+		text += name + "\n"
+		lines["go"][0].Calls = append(lines["go"][0].Calls, delegation(name))
+		lines[name] = []fake.Reply{calling(toolCall("edit", "file_path", "a", "old_string", name, "new_string", "done"))}
+	}
+	w.Files.Put(project+"/a", text)
+	c := w.cast(lines)
+	w.start().run("go")
+	for name := range strings.FieldsSeq(text) {
+		edited := c.last(name).Last().Result.Outcome == conversation.Succeeded
+		expectEqual(t, strings.Contains(w.Files.Content(project+"/a"), name), !edited)
+	}
+}

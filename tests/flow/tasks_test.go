@@ -159,6 +159,11 @@ func TestWhatACommandLeavesRunningBecomesATaskThatEndsWithMirror(t *testing.T) {
 	<-begun
 	expectContains(t, noticeText(s.run("/logs "+taskIDIn(t, w.request(2).Last().Text))), "begun")
 	expectEqual(t, only[ports.Farewell](s.seen), []ports.Farewell{{Text: "Stopped: serve &"}})
+	id := taskIDIn(t, w.request(2).Last().Text)
+	s.run("/restart " + id)
+	<-stopped
+	<-begun
+	expectContains(t, noticeText(s.run("/processes")), id+"  bash  running")
 
 	w.Launch.Errand = true
 	expectContains(t, w.errandText("list-processes"), "serve &")
