@@ -48,8 +48,8 @@ type Delegation struct {
 // Of the extensions it has the tools, the sections, and the hooks around requests and calls.
 type Subagent interface {
 	Workspace
-	// Work runs one turn.
-	Work(prompt string) TurnEnded
+	// Work runs one turn. closed tells an end of the subagent or its tab from an Interrupt.
+	Work(prompt string) (ended TurnEnded, closed bool)
 	// Close ends all that it has started, and waits for that.
 	Close()
 }

@@ -154,14 +154,14 @@ func (t *turn) refusals() []string {
 }
 
 // Work implements ports.Subagent.
-func (s subagent) Work(prompt string) (ended ports.TurnEnded) {
+func (s subagent) Work(prompt string) (ended ports.TurnEnded, closed bool) {
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
 	s.change(func() { s.inbox.interrupt = cancel })
 	if err := s.guard(func() error { ended = s.runTurn(ctx, []ports.Submit{{Text: prompt}}); return nil }); err != nil {
 		ended.Error = err.Error()
 	}
-	return ended
+	return ended, s.ctx.Err() != nil
 }
 
 // Close implements ports.Subagent.

@@ -47,7 +47,10 @@ func (t *Tasks) agent(r run) work {
 		if err := child.Append(ctx, append(entries, r.record(running, ""))...); err != nil {
 			return output, err
 		}
-		ended := child.Work(r.prompt)
+		ended, closed := child.Work(r.prompt)
+		if closed {
+			k.stop(errPaused) // unless it has a cause already
+		}
 		output.Text = capture.Ends(watch.report, maxResult)
 		switch {
 		case ended.Interrupted && ctx.Err() == nil && !k.isDetached():

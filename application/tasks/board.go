@@ -129,7 +129,8 @@ func (t *Tasks) await(ctx context.Context, k *task) (ports.Output, error) {
 	case <-k.detached:
 	case <-ctx.Done():
 		if !k.isDetached() {
-			k.stop(errCancelled)
+			// If the whole workspace closes this does not run, so a subagent is only paused.
+			k.owner.Go(func(context.Context) { k.stop(errCancelled) })
 			<-k.done
 		}
 	}
