@@ -1,6 +1,9 @@
 package ports
 
-import "mirror/domain/setting"
+import (
+	"mirror/domain/mcpserver"
+	"mirror/domain/setting"
+)
 
 // Launch is what the command line asked for. A zero field was not given.
 type Launch struct {
@@ -11,6 +14,13 @@ type Launch struct {
 	Interactive bool
 	// Errand means that one command runs and no conversation starts, as in "mirror list".
 	Errand bool
+	// Task is set for "mirror run".
+	Task Task
+	// Editor means that the person is in an editor, which supplies Servers.
+	Editor  bool
+	Servers []mcpserver.Definition
+	// Record is the file to record in.
+	Record string
 
 	API, Model, BaseURL, APIKey string
 	// DefaultEffort yields to a workspace's saved effort; Effort does not.
@@ -30,6 +40,8 @@ type Launch struct {
 
 	Continue       bool
 	ConversationID string
+	// NewID, if set, is the ID that the first conversation gets if it is new.
+	NewID string
 	// Resume asks for the picker, where ConversationID does not name one.
 	Resume bool
 	// NoSession stores nothing.

@@ -2,6 +2,7 @@ package ports
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"mirror/domain/conversation"
@@ -40,6 +41,8 @@ type ModelRequest struct {
 	Setup    *conversation.Setup
 	// Messages may come from any mix of models. Every call has its result.
 	Messages []*conversation.Message
+	// Schema, if set, is a JSON Schema to hold the reply to, where the server can.
+	Schema json.RawMessage
 }
 
 // Puller downloads models into an Ollama server.

@@ -19,12 +19,12 @@ import (
 // application is the same for real and fake adapters.
 var application = wire.NewSet(
 	agent.New, wire.Struct(new(agent.Parts), "*"), wire.FieldsOf(new(ports.Launch), "Paths"),
-	bundled, newCoreExtensions, permissionSet, inferenceSet, toolSet, taskSet, hookSet, knowledgeSet, habitSet, workspaceSet, rewindSet, connectionSet, pythonSet, upkeepSet,
+	bundled, newCoreExtensions, permissionSet, inferenceSet, toolSet, taskSet, hookSet, knowledgeSet, habitSet, workspaceSet, rewindSet, scriptSet, connectionSet, pythonSet, upkeepSet,
 )
 
 // bundled orders the extensions, and so the system prompt, the tools and the commands.
-func bundled(launch ports.Launch, core coreExtensions, inference inferenceExtensions, tools toolExtensions, tasks taskExtensions, hooks hookExtensions, knowledge knowledgeExtensions, habits habitExtensions, workspaces workspaceExtensions, rewind rewindExtensions, servers *connections.Connections, python pythonExtensions, upkeep upkeepExtensions) []ports.Extension {
-	return slices.Concat[[]ports.Extension](core, inference, []ports.Extension{compactor.New(launch)}, tools, tasks, hooks, knowledge, rewind, workspaces, []ports.Extension{servers.Extension()}, habits, python, upkeep)
+func bundled(launch ports.Launch, core coreExtensions, inference inferenceExtensions, tools toolExtensions, tasks taskExtensions, hooks hookExtensions, knowledge knowledgeExtensions, habits habitExtensions, workspaces workspaceExtensions, rewind rewindExtensions, scripts scriptExtensions, servers *connections.Connections, python pythonExtensions, upkeep upkeepExtensions) []ports.Extension {
+	return slices.Concat[[]ports.Extension](core, inference, []ports.Extension{compactor.New(launch)}, tools, tasks, hooks, knowledge, rewind, scripts, workspaces, []ports.Extension{servers.Extension()}, habits, python, upkeep)
 }
 
 // Fakes are the in-memory twins of all outbound ports.

@@ -18,23 +18,20 @@ func Run(ctx context.Context, version string, args []string) (int, error) {
 	}
 	streams := headless.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 	unattended := func(ctx context.Context, launch ports.Launch, request ports.Request) error {
-		agent, stop := newAgent(launch)
-		defer stop()
-		return headless.Run(ctx, agent, request, streams)
+		return withAgent(launch, func(agent ports.Agent, stop func()) error {
+			return headless.Run(ctx, agent, stop, launch, request, streams)
+		})
 	}
 	command := cli.New(version, os.LookupEnv, cli.FrontEnds{
 		Terminal: func(ctx context.Context, launch ports.Launch, prompt string) error {
-			agent, stop := newAgent(launch)
-			defer stop()
-			return runTerminal(ctx, agent, launch, prompt)
+			return withAgent(launch, func(agent ports.Agent, _ func()) error { return runTerminal(ctx, agent, launch, prompt) })
 		},
 		Headless: func(ctx context.Context, launch ports.Launch, prompt string) error {
-			submit, err := headless.ReadPrompt(ctx, prompt, streams)
-			if err != nil {
-				return err
-			}
-			return unattended(ctx, launch, submit)
+			return runTask(ctx, launch, prompt, streams)
 		},
+		Refuse:   func(task ports.Task, err error) error { return headless.Refuse(task, err, streams) },
+		Replay:   replay,
+		Editor:   serveEditor,
 		Errand:   unattended,
 		SelfTest: selfTest,
 		Update:   release.Updater(version, releaseURL),

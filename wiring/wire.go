@@ -10,8 +10,8 @@ import (
 )
 
 // newAgent starts the agent on the real adapters.
-func newAgent(launch ports.Launch) (*agent.Agent, func()) {
-	panic(wire.Build(application, realCore, realProtocols, realTools, realKnowledge, realHabits, realConnections, realWorkspaces, realPython, realRewind, realUpkeep))
+func newAgent(launch ports.Launch) (*recordable, func()) {
+	panic(wire.Build(application, wire.Struct(new(recordable), "*"), realCore, realProtocols, realTools, realKnowledge, realHabits, realConnections, realWorkspaces, realPython, realRewind, realUpkeep))
 }
 
 // NewFakeAgent starts the same agent on fakes, which outlive it.

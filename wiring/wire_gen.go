@@ -43,6 +43,7 @@ import (
 	"mirror/application/settings"
 	"mirror/application/tasks"
 	"mirror/application/tools"
+	"mirror/application/unattended"
 	web2 "mirror/application/web"
 	"mirror/application/worktrees"
 	"mirror/ports"
@@ -52,7 +53,7 @@ import (
 // Injectors from wire.go:
 
 // newAgent starts the agent on the real adapters.
-func newAgent(launch ports.Launch) (*agent.Agent, func()) {
+func newAgent(launch ports.Launch) (*recordable, func()) {
 	sqliteConversations, cleanup := sqlite.NewConversations(launch)
 	paths := launch.Paths
 	habits, cleanup2 := sqlite.NewHabits(paths)
@@ -81,6 +82,7 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Log:         log,
 	}
 	models := inference.New(launch, inferencePorts)
+	meter := accounting.NewMeter(launch, models)
 	portsKeyVariables := keyVariables(models)
 	program := git.New(portsKeyVariables)
 	worktreesPorts := worktrees.Ports{
@@ -195,6 +197,8 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Tasks:         tasksTasks,
 	}
 	wiringRewindExtensions := newRewindExtensions(library, recorder)
+	task := unattended.New(launch, clock, recorder)
+	wiringScriptExtensions := newScriptExtensions(launch, task)
 	client := mcp.New(launch, bash, disk, env, log)
 	connectionsPorts := connections.Ports{
 		Launch:   launch,
@@ -232,7 +236,7 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Log:    log,
 	}
 	wiringUpkeepExtensions := newUpkeepExtensions(file, doctorDoctor)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions, wiringUpkeepExtensions)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, wiringScriptExtensions, connectionsConnections, wiringPythonExtensions, wiringUpkeepExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: sqliteConversations,
@@ -244,12 +248,17 @@ func newAgent(launch ports.Launch) (*agent.Agent, func()) {
 		Clock:         clock,
 		Log:           log,
 		Inference:     models,
+		Meter:         meter,
 		Checkouts:     worktreesWorktrees,
 		Consent:       permissionsPermissions,
 		Extensions:    v,
 	}
 	agentAgent, cleanup8 := agent.New(parts)
-	return agentAgent, func() {
+	wiringRecordable := &recordable{
+		Agent:   agentAgent,
+		Library: library,
+	}
+	return wiringRecordable, func() {
 		cleanup8()
 		cleanup7()
 		cleanup6()
@@ -295,6 +304,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Log:         log,
 	}
 	models := inference.New(launch, inferencePorts)
+	meter := accounting.NewMeter(launch, models)
 	fakeGit := fakes.Git
 	worktreesPorts := worktrees.Ports{
 		Git:           fakeGit,
@@ -411,6 +421,8 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Tasks:         tasksTasks,
 	}
 	wiringRewindExtensions := newRewindExtensions(library, recorder)
+	task := unattended.New(launch, clock, recorder)
+	wiringScriptExtensions := newScriptExtensions(launch, task)
 	connectionFakes := fakes.ConnectionFakes
 	fakeMCP := connectionFakes.MCP
 	connectionsPorts := connections.Ports{
@@ -450,7 +462,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Log:    log,
 	}
 	wiringUpkeepExtensions := newUpkeepExtensions(file, doctorDoctor)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, connectionsConnections, wiringPythonExtensions, wiringUpkeepExtensions)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, wiringScriptExtensions, connectionsConnections, wiringPythonExtensions, wiringUpkeepExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: portsConversations,
@@ -462,6 +474,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Clock:         clock,
 		Log:           log,
 		Inference:     models,
+		Meter:         meter,
 		Checkouts:     worktreesWorktrees,
 		Consent:       permissionsPermissions,
 		Extensions:    v,

@@ -22,6 +22,12 @@ type FrontEnds struct {
 	Terminal func(ctx context.Context, launch ports.Launch, prompt string) error
 	// Headless runs one prompt, with whatever is piped in.
 	Headless func(ctx context.Context, launch ports.Launch, prompt string) error
+	// Refuse reports, in the format that was asked for, why a task could not start, and returns that.
+	Refuse func(task ports.Task, err error) error
+	// Replay prints the transcript in a recording.
+	Replay func(ctx context.Context, path string) error
+	// Editor serves the Agent Client Protocol.
+	Editor func(ctx context.Context, launch ports.Launch) error
 	// Errand runs one command.
 	Errand func(ctx context.Context, launch ports.Launch, command ports.Request) error
 	// SelfTest and Update need no launch, and report to out.
@@ -31,7 +37,7 @@ type FrontEnds struct {
 // New returns the command line. Bad usage fails with a *ports.UsageError.
 func New(version string, env ports.Env, front FrontEnds) *cobra.Command {
 	o := &options{env: env, launch: ports.Launch{Version: version}}
-	var prompt string
+	var prompt, replay string
 	root := &cobra.Command{
 		Use:               "mirror",
 		Short:             "A coding agent for the terminal",
@@ -42,6 +48,12 @@ func New(version string, env ports.Env, front FrontEnds) *cobra.Command {
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 		Args:              noPrompt,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("replay") {
+				if cmd.Flags().Changed("record") || cmd.Flags().Changed("prompt") {
+					return usage("--replay only prints a recording. Leave out --record and --prompt")
+				}
+				return front.Replay(cmd.Context(), replay)
+			}
 			if cmd.Flags().Changed("prompt") && strings.TrimSpace(prompt) == "" {
 				return usage("--prompt is blank")
 			}
@@ -58,10 +70,13 @@ func New(version string, env ports.Env, front FrontEnds) *cobra.Command {
 	root.SetVersionTemplate("mirror {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usage("%w. See: %s --help", err, cmd.CommandPath()) })
 	root.Flags().StringVar(&prompt, "prompt", "", "send this `text` as the first prompt")
+	o.declareRecord(root.Flags())
+	root.Flags().StringVar(&replay, "replay", "", "print the transcript that is recorded in `file`")
 	root.Flags().Bool("version", false, "show the version")
 	o.declare(root.PersistentFlags())
 	root.AddCommand(
 		runCommand(o, front),
+		editorCommand(o, front),
 		errand(o, front, "list", "List the models that this machine can reach", "list-models"),
 		errand(o, front, "tasks", "List this folder's stored subagents", "tasks"),
 		errand(o, front, "processes", "List the background commands that run in this folder", "list-processes"),
@@ -71,31 +86,6 @@ func New(version string, env ports.Env, front FrontEnds) *cobra.Command {
 	root.AddCommand(pluginCommands(o, front)...)
 	addUpkeep(root, o, front)
 	return root
-}
-
-func runCommand(o *options, front FrontEnds) *cobra.Command {
-	var worktree string
-	command := &cobra.Command{
-		Use:     "run [flags] PROMPT",
-		Aliases: []string{"exec"},
-		Short:   "Run one prompt without the TUI, and print the answer",
-		Long: "Run one prompt without the TUI. The answer goes to stdout, all else to stderr.\n" +
-			"Piped input is added to the prompt; with no PROMPT, or \"-\", it is the prompt.\n" +
-			"Exit status: 0 done, 1 failed, 2 bad usage or configuration, 128+N on signal N.",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			launch, err := o.resolve(cmd.Flags(), false)
-			if err != nil {
-				return err
-			}
-			if cmd.Flags().Changed("worktree") {
-				launch.Worktree = new(strings.TrimSpace(worktree))
-			}
-			return front.Headless(cmd.Context(), launch, strings.Join(args, " "))
-		},
-	}
-	command.Flags().StringVar(&worktree, "worktree", "", "work in a new git worktree, with this `name` if given")
-	command.Flags().Lookup("worktree").NoOptDefVal = noValue
-	return command
 }
 
 // errand is a subcommand that runs a slash command.

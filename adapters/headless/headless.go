@@ -1,22 +1,18 @@
 // Package headless is the front end for scripts: one prompt or one command, and
-// plain text out.
+// text or JSON out.
 package headless
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"strings"
 	"sync"
-	"syscall"
 
 	"golang.org/x/term"
 
-	"mirror/domain/conversation"
-	"mirror/domain/plaintext"
 	"mirror/ports"
 )
 
@@ -26,87 +22,116 @@ type Streams struct {
 	Out, Err io.Writer
 }
 
-// Run sends one request, and returns once the agent has dealt with it. The answer
+// Run sends one request and waits until the agent has dealt with it. It then shuts the
+// agent down with stop, so that its report is whole however the work ended. The answer
 // to a prompt, or the output of a command, goes to Out and all else to Err.
-func Run(ctx context.Context, agent ports.Agent, request ports.Request, streams Streams) error {
-	r := &run{agent: agent, streams: streams, stopAsking: func() {}}
-	defer func() {
-		r.stopAsking()
-		if r.farewell != "" {
-			streams.warn(r.farewell)
-		}
-	}()
-	agent.Send("", request)
-	for !r.done {
-		events, err := agent.Next(ctx)
-		if err != nil {
-			return err
-		}
-		for i := 0; i < len(events) && !r.done; i++ {
-			if err := r.receive(ctx, events[i]); err != nil {
-				return err
-			}
-		}
+func Run(ctx context.Context, agent ports.Agent, stop func(), launch ports.Launch, request ports.Request, streams Streams) error {
+	r := newRun(agent, launch, streams)
+	r.await(ctx, request)
+	if launch.Task.Schema != nil && len(r.failures) == 0 && !r.closed {
+		r.await(ctx, ports.Invoke{Command: ports.StructureCommand})
 	}
-	return r.failure
+	r.stopAsking()
+	stop()
+	r.stopped = true
+	for r.receive(context.WithoutCancel(ctx)) == nil {
+		r.flush()
+	}
+	return r.finish()
 }
 
 type run struct {
 	agent   ports.Agent
+	launch  ports.Launch
 	streams Streams
+	stderr  *stderr
 	// stopAsking gives the terminal back: a question can settle without an answer.
 	stopAsking func()
 
 	// home is the launch workspace, which is the first to speak.
-	home         string
-	farewell     string
-	status       ports.Status
-	taken, done  bool
-	inTurn       bool
-	answer       string
-	lastActivity string
-	failure      error
+	home                 string
+	farewell             string
+	status               ports.Status
+	taken, done, stopped bool
+	inTurn               bool
+	unread               []ports.Envelope
+
+	result   result
+	failures []error
 	// whole marks an answer that a later one replaces rather than continues.
 	whole bool
+
+	// out waits for the next write to Out, which is closed once one has failed.
+	out    bytes.Buffer
+	closed bool
+	// visible means that Out is a terminal.
+	visible bool
+	// early holds the events of NDJSON until that has begun.
+	early []ports.Event
+	begun bool
 }
 
-// receive takes only the notices of other workspaces, such as a subagent's worktree.
-func (r *run) receive(ctx context.Context, envelope ports.Envelope) error {
-	if r.home = cmp.Or(r.home, envelope.Workspace); envelope.Workspace == r.home {
-		return r.apply(ctx, envelope.Event)
+func newRun(agent ports.Agent, launch ports.Launch, streams Streams) *run {
+	_, visible := terminal(streams.Out)
+	return &run{
+		agent: agent, launch: launch, streams: streams, stderr: newStderr(streams.Err, !launch.Errand),
+		stopAsking: func() {}, result: newResult(), visible: visible,
 	}
-	if notice, ok := envelope.Event.(ports.Notice); ok {
-		r.streams.warn(notice.Text)
-	}
-	return nil
 }
 
-func (r *run) apply(ctx context.Context, event ports.Event) error {
+func (r *run) await(ctx context.Context, request ports.Request) {
+	r.taken, r.done = false, false
+	r.agent.Send("", request)
+	for !r.done && !r.closed {
+		if err := cmp.Or(r.receive(ctx), ctx.Err()); err != nil {
+			r.fail("interrupted", cmp.Or(context.Cause(ctx), err))
+			return
+		}
+		r.flush()
+	}
+	if !r.done && r.inTurn {
+		r.stderr.line("mirror: stdout is closed, so the run stops here")
+	}
+}
+
+// receive applies the next events. Of other workspaces, such as a subagent's worktree, it takes only the notices.
+func (r *run) receive(ctx context.Context) (err error) {
+	if len(r.unread) == 0 {
+		r.unread, err = r.agent.Next(ctx)
+	}
+	for ; len(r.unread) > 0 && (!r.done || r.stopped); r.unread = r.unread[1:] {
+		envelope := r.unread[0]
+		if r.home = cmp.Or(r.home, envelope.Workspace); envelope.Workspace != r.home {
+			if notice, ok := envelope.Event.(ports.Notice); ok {
+				r.stderr.line("mirror: " + notice.Text)
+			}
+			continue
+		}
+		r.stderr.showProgress(envelope.Event)
+		r.tally(envelope.Event)
+		if !r.stopped {
+			r.steer(ctx, envelope.Event)
+		}
+		if r.launch.Task.Format == ports.NDJSONFormat {
+			r.stream(envelope.Event)
+		}
+	}
+	return err
+}
+
+// steer follows the work to its end.
+func (r *run) steer(ctx context.Context, event ports.Event) {
 	switch event := event.(type) {
 	case ports.Status:
-		r.status, r.taken = event, r.taken || event.Busy
+		r.taken = r.taken || event.Busy
 		r.done = r.taken && event.Ready && !event.Busy
-		r.showProgress(event.Activity)
 	case ports.TurnStarted:
 		r.inTurn = true
-	case ports.Appended:
-		if m := event.Entry.Message; m != nil && m.Role == conversation.Assistant && len(m.Calls) == 0 {
-			if r.whole {
-				r.answer = ""
-			}
-			r.answer += m.Text
-			r.whole = m.Stop != conversation.StopPaused
-		}
 	case ports.TurnEnded:
 		if event.Error != "" {
-			r.failure = errors.New(event.Error)
+			r.fail("error", errors.New(event.Error))
 		}
-		return r.print(r.answer)
-	case ports.Notice:
-		if event.Level == ports.Info && r.status.Ready && !r.inTurn {
-			return r.print(event.Text)
-		}
-		r.streams.warn(event.Text)
+		r.print(r.result.Answer)
 	case ports.Question:
 		r.stopAsking()
 		ctx, cancel := context.WithCancel(ctx)
@@ -117,37 +142,14 @@ func (r *run) apply(ctx context.Context, event ports.Event) error {
 		r.farewell = event.Text
 	case ports.Settled:
 		r.stopAsking()
+	case ports.LimitReached:
+		r.done = true
+		r.fail(event.Limit, errors.New(event.Text))
 	case ports.Quit:
-		r.done, r.failure = true, event.Err()
+		if r.done = true; event.Err() != nil {
+			r.fail("error", event.Err())
+		}
 	}
-	return nil
-}
-
-// showProgress names each step that has a progress bar, such as a model's download.
-func (r *run) showProgress(activity ports.Activity) {
-	if activity.Total > 0 && activity.Text != r.lastActivity {
-		r.lastActivity = activity.Text
-		r.streams.warn(activity.Text)
-	}
-}
-
-// print passes text to a program as it is, and to a terminal without control sequences.
-func (r *run) print(text string) error {
-	if strings.TrimSpace(text) == "" {
-		return nil
-	}
-	if _, ok := terminal(r.streams.Out); ok {
-		text = plaintext.Clean(text)
-	}
-	// A reader that has seen enough, such as head, is no failure.
-	if _, err := fmt.Fprintln(r.streams.Out, strings.TrimRight(text, "\n")); err != nil && !errors.Is(err, syscall.EPIPE) {
-		return fmt.Errorf("cannot write to stdout: %w", err)
-	}
-	return nil
-}
-
-func (s Streams) warn(text string) {
-	_, _ = fmt.Fprintln(s.Err, "mirror:", plaintext.Clean(text))
 }
 
 // terminal returns the descriptor of a stream that is a terminal.

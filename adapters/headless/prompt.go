@@ -51,7 +51,7 @@ func (s Streams) readPiped(ctx context.Context) (string, error) {
 		case <-ctx.Done():
 			return "", ctx.Err()
 		case <-silence:
-			s.warn("waiting for stdin to end. If nothing is to be piped in, add </dev/null")
+			_, _ = fmt.Fprintln(s.Err, "mirror: waiting for stdin to end. If nothing is to be piped in, add </dev/null")
 		case err := <-finished:
 			if err != nil {
 				return "", fmt.Errorf("cannot read stdin: %w. If nothing is to be piped in, add </dev/null", err)

@@ -30,6 +30,7 @@ func (t *tally) add(usage conversation.Usage, price *model.Price) {
 	t.requests++
 	t.Input += usage.Input
 	t.CacheRead += usage.CacheRead
+	t.CacheWrite += usage.CacheWrite
 	t.Output += usage.Output
 	switch {
 	case usage.Cost != nil:

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"mirror/domain/conversation"
 	"mirror/domain/model"
 	"mirror/ports"
 )
@@ -21,6 +22,13 @@ type Inference interface {
 	Info(context.Context, ports.Workspace, model.Selection) model.Info
 	// Fit completes a request with what the model takes.
 	Fit(ctx context.Context, w ports.Workspace, s model.Selection, r ports.ModelRequest, promptTokens int) ports.ModelRequest
+}
+
+// Meter sees every request, whichever workspace makes it and for whatever purpose.
+type Meter interface {
+	// Admit fails if no request may go to the model. It is also asked at the start.
+	Admit(context.Context, ports.Workspace, model.Selection) error
+	Count(w ports.Workspace, reply *conversation.Message)
 }
 
 // Checkouts knows where workspaces stand among a repository's worktrees.
@@ -43,6 +51,7 @@ type Parts struct {
 	Clock         ports.Clock
 	Log           ports.Log
 	Inference     Inference
+	Meter         Meter
 	Checkouts     Checkouts
 	Consent       Consent
 	Extensions    []ports.Extension

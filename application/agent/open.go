@@ -39,6 +39,9 @@ func (w *Workspace) startConversation(ctx context.Context) error {
 // Open implements ports.Transcript.
 func (w *Workspace) Open(ctx context.Context, id string) error {
 	next := openConversation{Conversation: conversation.Conversation{ID: uuid.NewString(), Dir: w.dir, Created: w.Clock.Now()}}
+	if w.Launch.NewID != "" && w.open.ID == "" && w.dir == w.agent.home && w.opening.Parent == nil {
+		next.ID = w.Launch.NewID
+	}
 	if id != "" {
 		id, err := w.identify(ctx, strings.TrimSpace(id))
 		if err != nil || id == w.open.ID {

@@ -43,11 +43,15 @@ func (w *Workspace) request(ctx context.Context, c *client, selection model.Sele
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
+		if err := w.Meter.Admit(ctx, w, selection); err != nil {
+			return nil, err
+		}
 		watch.begin()
 		reply, err := c.model.Stream(ctx, request, watch.delta)
 		limit := maxAttempts
 		if err == nil {
 			c.reached = true
+			w.Meter.Count(w, reply)
 			if !reply.IsEmpty() || reply.Stop != "" {
 				return reply, nil
 			}

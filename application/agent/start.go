@@ -83,10 +83,11 @@ func (w *Workspace) startModel(ctx context.Context) error {
 		return nil
 	}
 	selection, err := w.Inference.Select(ctx, w)
-	if err == nil {
-		w.SetModel(selection)
+	if err != nil {
+		return err
 	}
-	return err
+	w.SetModel(selection)
+	return w.Meter.Admit(ctx, w, selection)
 }
 
 func (w *Workspace) startMode(ctx context.Context) error {
@@ -111,7 +112,7 @@ func (w *Workspace) startMode(ctx context.Context) error {
 		return &ports.UsageError{Err: fmt.Errorf("--approval-mode: %w", err)}
 	}
 	w.SetMode(asked)
-	if w.Interactive() && !w.Launch.Errand && asked != mode && w.dir == w.agent.home {
+	if w.Interactive() && !w.Launch.Errand && !w.Launch.Editor && asked != mode && w.dir == w.agent.home {
 		w.report(w.SaveMode(ctx))
 	}
 	return nil

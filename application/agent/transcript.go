@@ -10,7 +10,11 @@ import (
 	"mirror/ports"
 )
 
-const busyStorePause = 100 * time.Millisecond
+const (
+	busyStorePause = 100 * time.Millisecond
+	// quietWait is how long a script waits for the store in silence: many at once take turns.
+	quietWait = 30 * time.Second
+)
 
 // openConversation is the conversation that a workspace writes to. A new one is
 // neither stored nor claimed until its first entry.
@@ -75,10 +79,13 @@ func (w *Workspace) whenStoreIsFree(ctx context.Context, use func() error) error
 	if !errors.Is(err, ports.ErrBusy) {
 		return err
 	}
-	w.Emit(ports.Notice{Level: ports.Warning, Text: "Another program has locked " + w.Launch.Paths.StateDB + ". mirror goes on as soon as it is free."})
 	defer w.SetActivity(w.Status().Activity)
 	w.SetActivity(ports.Activity{Text: "Waiting for the database"})
-	for errors.Is(err, ports.ErrBusy) {
+	for since, told := w.Clock.Now(), false; errors.Is(err, ports.ErrBusy); {
+		if !told && (w.Interactive() || w.Clock.Now().Sub(since) >= quietWait) {
+			told = true
+			w.Emit(ports.Notice{Level: ports.Warning, Text: "Another program has locked " + w.Launch.Paths.StateDB + ". mirror goes on as soon as it is free."})
+		}
 		if err = w.Clock.Sleep(ctx, busyStorePause); err == nil {
 			err = use()
 		}

@@ -57,7 +57,13 @@ func (c *Connections) Extension() ports.Extension {
 			<-ctx.Done()
 			c.close(h)
 		},
-		Sections: func(_ context.Context, w ports.Workspace) ([]conversation.Section, error) {
+		Sections: func(ctx context.Context, w ports.Workspace) ([]conversation.Section, error) {
+			// An editor can send its first prompt at once, and counts on its servers.
+			if len(c.Launch.Servers) > 0 && w.History().Setup() == nil {
+				if err := c.hub(w).awaitStart(ctx); err != nil {
+					return nil, err
+				}
+			}
 			return []conversation.Section{{Name: "MCP servers", Text: c.hub(w).instructions(), Fact: true}}, nil
 		},
 		Tools: func(w ports.Workspace) []ports.Tool { return c.existing(w).tools() },
@@ -71,13 +77,20 @@ func (c *Connections) configure(ctx context.Context, w ports.Workspace) error {
 		h.reconcile()
 	} else if !w.Interactive() && !c.Launch.Errand {
 		h = c.hub(w)
-		for _, s := range h.running() {
-			select {
-			case <-s.started:
-			case <-ctx.Done():
-				c.close(h)
-				return ctx.Err()
-			}
+		if err := h.awaitStart(ctx); err != nil {
+			c.close(h)
+			return err
+		}
+	}
+	return nil
+}
+
+func (h *hub) awaitStart(ctx context.Context) error {
+	for _, s := range h.running() {
+		select {
+		case <-s.started:
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
 	return nil

@@ -67,22 +67,22 @@ func (d *document) markdown() string {
 	for _, m := range d.Messages {
 		switch m.Role {
 		case "tool":
-			parts = append(parts, fmt.Sprintf("Result of %s (%s):", m.Tool, m.Outcome), fenced("", m.Text))
+			parts = append(parts, fmt.Sprintf("Result of %s (%s):", m.Tool, m.Outcome), plaintext.Fenced("", m.Text))
 		case "mirror":
-			parts = append(parts, "## Note from mirror", fenced("", m.Text))
+			parts = append(parts, "## Note from mirror", plaintext.Fenced("", m.Text))
 		case "user":
 			parts = append(parts, "## User", m.Text)
 		default:
 			parts = append(parts, "## Assistant", m.Text)
 		}
 		if m.Context != "" {
-			parts = append(parts, "Added by mirror:", fenced("", m.Context))
+			parts = append(parts, "Added by mirror:", plaintext.Fenced("", m.Context))
 		}
 		if m.Images > 0 {
 			parts = append(parts, fmt.Sprintf("(Images left out: %d)", m.Images))
 		}
 		for _, call := range m.Calls {
-			parts = append(parts, "Call of "+call.Name+":", fenced("json", call.Arguments))
+			parts = append(parts, "Call of "+call.Name+":", plaintext.Fenced("json", call.Arguments))
 		}
 	}
 	var text strings.Builder
@@ -92,15 +92,4 @@ func (d *document) markdown() string {
 		}
 	}
 	return text.String()
-}
-
-// fenced makes a code block that nothing in text can end.
-func fenced(language, text string) string {
-	text = strings.TrimRight(plaintext.Clean(text), "\n")
-	longest := 2
-	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
-		longest = max(longest, len(run))
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + language + "\n" + text + "\n" + fence
 }

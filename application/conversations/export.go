@@ -29,7 +29,7 @@ func (l *Library) export(ctx context.Context, w ports.Workspace, args string) er
 	if err != nil {
 		return err
 	}
-	document, redact := document{ID: w.Status().Conversation, Dir: w.Dir()}, l.redactor()
+	document, redact := document{ID: w.Status().Conversation, Dir: w.Dir()}, l.Redactor()
 	for _, entry := range entries {
 		document.add(entry, redact)
 	}

@@ -21,8 +21,8 @@ const keyShapes = `(\b|\\[nt])(?:sk-[\w-]{20,}|(?:gh[pousr]|github_pat|gsk|hf)_\
 	`|((?i:\bbearer) |[A-Z0-9_]*(?:API_KEY|TOKEN|SECRET|SECRET_KEY|ACCESS_KEY|PASSWORD)=(?:\\?["'])?)[\w.+/~-]{12,}=*` +
 	`|-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[\w\s+/=:,\\]|-\w)*(?:-----END [A-Z ]*PRIVATE KEY-----)?`
 
-// redactor returns what hides the keys that mirror has, and whatever has the shape of one.
-func (l *Library) redactor() func(string) string {
+// Redactor returns what hides the keys that mirror has, and whatever has the shape of one.
+func (l *Library) Redactor() func(string) string {
 	keys := []string{l.Launch.APIKey}
 	for _, name := range l.KeyVariables() {
 		keys = append(keys, l.Env.Get(name))

@@ -46,7 +46,7 @@ func (l *Library) summarise(kind, prompt string) func(context.Context, ports.Wor
 			return fmt.Errorf("no %s was written: %w. /export needs no model", kind, err)
 		}
 		stored := w.Append(ctx, conversation.Spent(reply))
-		text := l.redactor()(strings.TrimSpace(reply.Text))
+		text := l.Redactor()(strings.TrimSpace(reply.Text))
 		if text == "" || len(reply.Calls) > 0 || reply.Stop != "" {
 			return errors.New("the model did not finish the " + kind + ". Try again, or use /export")
 		}

@@ -18,8 +18,11 @@ type anthropicRequest struct {
 		Type, Display string
 		Budget        int `json:"budget_tokens"`
 	}
-	Output struct{ Effort string } `json:"output_config"`
-	Tools  []struct {
+	Output struct {
+		Effort string
+		Format object
+	} `json:"output_config"`
+	Tools []struct {
 		Name, Description string
 		Schema            object `json:"input_schema"`
 	}

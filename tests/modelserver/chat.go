@@ -16,6 +16,7 @@ type chatRequest struct {
 	MaxTokens           int    `json:"max_tokens"`
 	MaxCompletionTokens int    `json:"max_completion_tokens"`
 	ReasoningEffort     string `json:"reasoning_effort"`
+	ResponseFormat      object `json:"response_format"`
 	Reasoning           struct{ Effort string }
 	Thinking            object
 	TemplateArguments   object `json:"chat_template_kwargs"`

@@ -20,8 +20,10 @@ type geminiRequest struct {
 		}
 	}
 	GenerationConfig struct {
-		MaxOutputTokens int
-		ThinkingConfig  struct {
+		ResponseMimeType   string
+		ResponseJSONSchema object
+		MaxOutputTokens    int
+		ThinkingConfig     struct {
 			IncludeThoughts bool
 			ThinkingLevel   string
 			ThinkingBudget  int

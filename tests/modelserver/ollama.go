@@ -14,6 +14,7 @@ type ollamaRequest struct {
 	Model                   string
 	Stream, Truncate, Shift bool
 	Think                   any
+	Format                  object
 	Options                 map[string]int
 	Tools                   []struct {
 		Type     string

@@ -14,6 +14,7 @@ type responsesRequest struct {
 	Stream              bool
 	Store               *bool
 	Include             []string
+	Text                struct{ Format object }
 	Reasoning           struct{ Effort, Summary string }
 	CacheKey            string `json:"prompt_cache_key"`
 	Tier                string `json:"service_tier"`

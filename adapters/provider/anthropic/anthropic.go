@@ -139,5 +139,12 @@ func (Protocol) Post(turn *link.Turn) link.Post {
 	if !turn.Model.NoReasoning {
 		offerThinking(turn, &post)
 	}
+	if turn.Schema != nil {
+		config := link.Object{"format": link.Object{"type": "json_schema", "schema": turn.Shape()}}
+		if effort, ok := post.Options["output_config"].(link.Object); ok {
+			config["effort"] = effort["effort"]
+		}
+		post.Options["output_config"] = config
+	}
 	return post
 }

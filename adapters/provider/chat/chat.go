@@ -164,6 +164,9 @@ func (Protocol) Post(turn *link.Turn) link.Post {
 	if service.Dialect.Effort == model.EffortTemplate && turn.Effort != "" {
 		turn.Offer(&post, "chat_template_kwargs", link.Object{"enable_thinking": turn.Effort != model.EffortNone})
 	}
+	if turn.Schema != nil {
+		post.Options["response_format"] = link.Object{"type": "json_schema", "json_schema": link.Object{"name": "answer", "strict": true, "schema": turn.Shape()}}
+	}
 	// A server that speaks of max_completion_tokens wants the name that it was not given.
 	if turn.MaxTokens > 0 && service.Dialect.CompletionLimit != turn.Objected("max_completion_tokens") {
 		post.Options["max_completion_tokens"] = turn.MaxTokens

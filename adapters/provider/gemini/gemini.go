@@ -143,6 +143,9 @@ func (Protocol) Post(turn *link.Turn) link.Post {
 	if !turn.Model.NoReasoning && !turn.Objected("thinking") {
 		config["thinkingConfig"] = thinking(turn.Model.ID, turn.Effort)
 	}
+	if turn.Schema != nil {
+		config["responseMimeType"], config["responseJsonSchema"] = "application/json", turn.Shape()
+	}
 	name := url.PathEscape(strings.TrimPrefix(turn.Model.ID, "models/"))
 	return link.Post{
 		Path:    path(turn.Endpoint, "models/"+name+":streamGenerateContent?alt=sse"),

@@ -75,6 +75,9 @@ func (t *Turn) Offer(post *Post, name string, value any) {
 	}
 }
 
+// Shape is the request's Schema, as a value for an Object.
+func (t *Turn) Shape() jsontext.Value { return jsontext.Value(t.Schema) }
+
 // Frame is the part of a body that comes from the setup.
 type Frame struct {
 	Members Object

@@ -24,6 +24,7 @@ type terms struct {
 	// outputCap is the highest output limit to send; noLimit sends none.
 	outputCap int
 	noLimit   bool
+	noSchema  bool
 	// needsReasoning is the dialect's NeedsReasoning, learnt from an error.
 	needsReasoning bool
 	// unsigned messages are sent without their Native, and imageless ones without images.
@@ -64,6 +65,9 @@ func (t terms) apply(request ports.ModelRequest, endpoint model.Endpoint) *Turn 
 	if t.noLimit {
 		request.MaxTokens = 0
 	}
+	if t.noSchema {
+		request.Schema = nil
+	}
 	if t.needsReasoning {
 		endpoint.Service.Dialect.NeedsReasoning, endpoint.Service.Dialect.BlankReasoning = true, " "
 	}
@@ -83,7 +87,14 @@ func (t *terms) concede(c *Complaint, turn *Turn, post Post) bool {
 		t.needsReasoning = !turn.Endpoint.Service.Dialect.NeedsReasoning
 		return t.needsReasoning
 	}
-	return t.concedeSignatures(c, turn) || t.concedeEffort(c, turn) || t.concedeWord(c, post) || t.concedeLimit(c, turn)
+	return t.concedeSignatures(c, turn) || t.concedeEffort(c, turn) || t.concedeWord(c, post) || t.concedeLimit(c, turn) || t.concedeSchema(turn)
+}
+
+// concedeSchema answers any complaint that is left: each server takes its own part
+// of JSON Schema, and has its own words for refusing the rest.
+func (t *terms) concedeSchema(turn *Turn) bool {
+	t.noSchema = t.noSchema || turn.Schema != nil
+	return turn.Schema != nil
 }
 
 func (t *terms) concedeSignatures(c *Complaint, turn *Turn) bool {

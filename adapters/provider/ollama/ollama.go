@@ -85,6 +85,9 @@ func (Protocol) Post(turn *link.Turn) link.Post {
 		Path:    path(turn.Endpoint, "chat"),
 		Options: link.Object{"model": turn.Model.ID, "stream": true, "truncate": false, "shift": false, "options": options},
 	}
+	if turn.Schema != nil {
+		post.Options["format"] = turn.Shape()
+	}
 	switch turn.Effort {
 	case "":
 	case model.EffortNone:

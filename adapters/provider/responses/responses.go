@@ -122,6 +122,9 @@ func (Protocol) Post(turn *link.Turn) link.Post {
 	if turn.CacheKey != "" {
 		turn.Offer(&post, "prompt_cache_key", turn.CacheKey[:min(len(turn.CacheKey), longestCacheKey)])
 	}
+	if turn.Schema != nil {
+		post.Options["text"] = link.Object{"format": link.Object{"type": "json_schema", "name": "answer", "strict": true, "schema": turn.Shape()}}
+	}
 	if turn.Fast {
 		turn.Offer(&post, "service_tier", "priority")
 	}

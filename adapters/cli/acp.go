@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+)
+
+func editorCommand(o *options, front FrontEnds) *cobra.Command {
+	return &cobra.Command{
+		Use:   "acp",
+		Short: "Serve an editor over the Agent Client Protocol",
+		Long:  "Serve the Agent Client Protocol on stdin and stdout. An editor such as Zed or Neovim starts this.",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return usage("%s takes no arguments", cmd.CommandPath())
+			}
+			for _, name := range []string{"continue", "resume", "conversation-id", "path"} {
+				if cmd.Flags().Changed(name) {
+					return usage("the editor chooses the folder and the conversation. Leave out --%s", name)
+				}
+			}
+			launch, err := o.resolve(cmd.Flags(), true)
+			if err != nil {
+				return err
+			}
+			launch.Editor = true
+			return front.Editor(cmd.Context(), launch)
+		},
+	}
+}

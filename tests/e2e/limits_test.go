@@ -1,0 +1,77 @@
+//go:build unix
+
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"mirror/tests/modelserver"
+)
+
+func TestTheCostLimitStopsARunThatCanBeResumed(t *testing.T) {
+	s := newSandbox(t)
+	s.priced()
+	s.server.Queue(costing(oneCall("ls", `{}`)), costing(oneCall("ls", `{}`)), costing(modelserver.Reply{Text: "Done."}))
+	result := s.run("", "run", "-f", "json", "--max-cost", "$7", "Look").result(t, 1)
+	identical(t, []any{result["status"], result["cost_usd"], len(s.server.Requests()), result["errors"]}, []any{"max_cost", 10.0, 2,
+		[]any{"stopped at the cost limit of $7, having spent $10.0000. Resume the conversation, or raise --max-cost"}})
+	s.run("", "--resume", result["conversation_id"].(string), "run", "--max-cost", "7", "Go on").expect(t, 0, "Done.\n")
+
+	s.server.Queue(oneCall("ls", `{}`))
+	s.run("", "run", "--max-cost", "7", "Look").expect(t, 1, "", "reports no token counts")
+}
+
+func TestTheTimeLimitStopsARunThatHangs(t *testing.T) {
+	s := newSandbox(t)
+	s.server.Script(func(modelserver.Request) modelserver.Reply { return modelserver.Reply{Hold: t.Context().Done()} })
+	ran := s.run("", "run", "-f", "json", "--timeout", "200ms", "Think")
+	identical(t, ran.result(t, 1)["status"], any("timeout"))
+	ran.expect(t, 1, ran.Out, "stopped at the time limit of 200ms")
+}
+
+func TestASignalledRunReportsWhatItDidAndEndsItsChildren(t *testing.T) {
+	s := newSandbox(t)
+	pipe := filepath.Join(s.home, "pipe")
+	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s.server.Queue(oneCall("bash", fmt.Sprintf(`{"command":"echo a >a.txt; sleep 600 >%s"}`, pipe)), modelserver.Reply{Text: "Resumed."})
+	var out, errs bytes.Buffer
+	command := s.command("--approval-mode", "auto", "run", "-f", "json", "Wait")
+	command.Stdout, command.Stderr = &out, &errs
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	child, err := os.Open(pipe)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = child.Close() }()
+	_ = command.Process.Signal(syscall.SIGTERM)
+	_ = command.Wait()
+	_, _ = io.ReadAll(child) // ends only once the child has
+	result := outcome{command.ProcessState.ExitCode(), out.String(), errs.String()}.result(t, 143)
+	identical(t, []any{result["status"], result["errors"], result["changed_files"]},
+		[]any{"interrupted", []any{"stopped by a signal: terminated"}, []any{jsonObject{"path": "a.txt", "change": "created"}}})
+	s.run("", "--resume", result["conversation_id"].(string), "run", "Go on").expect(t, 0, "Resumed.\n")
+}
+
+func TestProgressShowsOnATerminalAndLeavesNoStep(t *testing.T) {
+	s := newSandbox(t)
+	hold := make(chan struct{})
+	s.server.Queue(oneCall("glob", `{"pattern":"*.go"}`), modelserver.Reply{Text: "None.", Hold: hold})
+	c := s.newConsole()
+	c.launch(s.command("--no-session", "run", "Look"))
+	c.await("Writing")
+	close(hold)
+	c.await("None.")
+	identical(t, c.wait(), 0)
+	identical(t, strings.Fields(c.screen()), []string{"glob", "*.go", "None."})
+}
