@@ -3,6 +3,7 @@ package sqlite
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,7 @@ func NewHabits(paths ports.Paths) (*Habits, func()) {
 type promptRow struct {
 	bun.BaseModel `bun:"table:prompts"`
 
+	ID        int64 `bun:",pk,autoincrement"`
 	Dir, Text string
 	At        int64
 }
@@ -45,27 +47,36 @@ func (h *Habits) Add(ctx context.Context, dir, text string, at time.Time) error 
 	})
 }
 
-// Search implements ports.Prompts. Each of its two queries stops at the limit,
-// which one query with a computed order could not.
+// Search implements ports.Prompts. Its queries stop at the limit, which one with a
+// computed order could not, and between them pass over the table once.
 func (h *Habits) Search(ctx context.Context, dir, query string, limit int) ([]string, error) {
 	pattern := "%" + strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(query) + "%"
-	var found []string
+	var here, elsewhere []string
 	err := h.read(ctx, func(ctx context.Context, db *bun.DB) error {
-		for _, where := range []string{"dir = ?", "dir != ?"} {
-			if len(found) >= limit {
-				break
-			}
-			var texts []string
-			err := db.NewSelect().Table("prompts").Column("text").Where(where, dir).Where(`text LIKE ? ESCAPE '\'`, pattern).
-				Order("id DESC").Limit(int64(limit-len(found))).Scan(ctx, &texts)
-			if err != nil {
-				return err
-			}
-			found = append(found, texts...)
+		matches := func(columns ...string) *bun.SelectQuery {
+			return db.NewSelect().Table("prompts").Column(columns...).Where(`text LIKE ? ESCAPE '\'`, pattern).Order("id DESC").Limit(int64(limit))
 		}
-		return nil
+		var newest []promptRow
+		if err := matches("id", "dir", "text").Scan(ctx, &newest); err != nil {
+			return err
+		}
+		for _, row := range newest {
+			if row.Dir == dir {
+				here = append(here, row.Text)
+			} else {
+				elsewhere = append(elsewhere, row.Text)
+			}
+		}
+		if len(newest) < limit || len(elsewhere) == 0 {
+			return nil
+		}
+		var older []string
+		err := matches("text").Where("dir = ? AND id < ?", dir, newest[limit-1].ID).Limit(int64(len(elsewhere))).Scan(ctx, &older)
+		here = append(here, older...)
+		return err
 	})
-	return found, ignoreMissing(err)
+	found := slices.Concat(here, elsewhere)
+	return found[:min(limit, len(found))], ignoreMissing(err)
 }
 
 // All implements ports.Preferences.

@@ -34,6 +34,7 @@ func TestPromptsOfThisFolderComeFirstAndNewestFirst(t *testing.T) {
 		same(t, search("", 5), []string{"Fix it", "100% of\n'a_b\\'", "fix that"})
 		same(t, search("FIX", 5), []string{"Fix it", "fix that"})
 		same(t, search("", 1), []string{"Fix it"})
+		same(t, search("", 2), []string{"Fix it", "100% of\n'a_b\\'"})
 		for _, query := range []string{"%", "_", "\\", "'"} {
 			same(t, search(query, 5), []string{"100% of\n'a_b\\'"})
 		}
