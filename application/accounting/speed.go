@@ -30,7 +30,7 @@ func NewSpeed(clock ports.Clock) *Speed {
 
 // Extension shows the speed of the last reply in the footer.
 func (s *Speed) Extension() ports.Extension {
-	return ports.Extension{Name: speedName, Description: "The speed of the last reply, in the footer.", Observe: s.observe}
+	return ports.Extension{Name: speedName, Description: "The speed of the last reply, in the footer", Observe: s.observe}
 }
 
 // observe times a reply from the last thing that came before its request: an
@@ -73,12 +73,16 @@ func (s *Speed) restart(w ports.Workspace, at time.Time) timing {
 // first text is left out, unless the model was writing in it: when the reply came
 // in one piece, or most of its tokens were reasoning that it did not show.
 func (t timing) rate(reply *conversation.Message, end time.Time) float64 {
-	const shortestStream = 100 * time.Millisecond
+	const (
+		shortestStream = 250 * time.Millisecond
+		// A shorter reply measures the network, not the model.
+		fewestTokens = 30
+	)
 	tokens, start := cmp.Or(reply.Usage.Output, reply.Tokens()), t.firstText
 	if start.IsZero() || end.Sub(start) < shortestStream || tokens > 2*reply.Tokens() {
 		start = t.asked
 	}
-	if start.IsZero() || !end.After(start) {
+	if start.IsZero() || end.Sub(start) < shortestStream || tokens < fewestTokens {
 		return 0
 	}
 	return float64(tokens) / end.Sub(start).Seconds()

@@ -128,3 +128,16 @@ func TestSpeedLeavesOutTheWaitUnlessTheModelWasReasoningInIt(t *testing.T) {
 		expectEqual(t, footerText(s, "tokens_per_second"), want)
 	}
 }
+
+func TestAReplyTooShortToTimeHasNoSpeed(t *testing.T) {
+	for tokens, took := range map[int]time.Duration{5: time.Second, 500: 10 * time.Millisecond} {
+		w := newWorld(t)
+		w.Provider.Script(func(fake.Request) fake.Reply {
+			w.Clock.Advance(took)
+			return fake.Reply{Text: "ok", Usage: conversation.Usage{Input: 10, Output: tokens}}
+		})
+		s := w.start()
+		s.run("hello")
+		expectEqual(t, footerText(s, "tokens_per_second"), "")
+	}
+}
