@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -121,7 +122,7 @@ func (w *workspace) argumentHint() string {
 }
 
 // matchCommands lists the commands that query names, then those that it begins,
-// then those that hold it.
+// then those that hold it. In each, the essential ones come first.
 func matchCommands(commands []ports.CommandInfo, query string) []ports.Choice {
 	query = strings.ToLower(query)
 	tests := []func(name, query string) bool{strings.EqualFold, strings.HasPrefix, strings.Contains}
@@ -135,8 +136,12 @@ func matchCommands(commands []ports.CommandInfo, query string) []ports.Choice {
 			ranks[rank] = append(ranks[rank], ports.Choice{Value: command.Name, Label: "/" + command.Name, Detail: command.Summary})
 		}
 	}
+	essentials := ports.EssentialCommands()
+	slices.Reverse(essentials)
 	for _, rank := range ranks {
-		slices.SortFunc(rank, func(a, b ports.Choice) int { return strings.Compare(a.Value, b.Value) })
+		slices.SortFunc(rank, func(a, b ports.Choice) int {
+			return cmp.Or(slices.Index(essentials, b.Value)-slices.Index(essentials, a.Value), strings.Compare(a.Value, b.Value))
+		})
 	}
 	return slices.Concat(ranks...)
 }

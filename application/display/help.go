@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -27,7 +28,9 @@ func (d *display) help(_ context.Context, w ports.Workspace, _ string) error {
 	// Names longer than this stand above their summary, so that rows fit 80 columns.
 	const column = 28
 	var text strings.Builder
-	for _, topic := range slices.Concat(Commands(enabled), Keys(enabled, d.keymap(w))) {
+	keys := d.keymap(w)
+	// The list is taller than the screen, so what matters most comes last.
+	for _, topic := range slices.Concat(Keys(enabled, keys), Commands(enabled), []Topic{essentials(enabled, keys)}) {
 		text.WriteString("\n" + topic.Title + "\n")
 		for _, row := range topic.Rows {
 			names := strings.Join(row.Names, ", ")
@@ -41,9 +44,42 @@ func (d *display) help(_ context.Context, w ports.Workspace, _ string) error {
 	return nil
 }
 
+// essentials fits a screen of 80x24 above the composer.
+func essentials(extensions []ports.Extension, keys keymap.Keymap) Topic {
+	topic, marks := Topic{Title: "Start here (scroll up for all commands and keys)"}, Topic{}
+	summaries := map[string]string{}
+	for _, extension := range extensions {
+		for _, command := range extension.Commands {
+			summaries[command.Name] = cmp.Or(summaries[command.Name], command.Summary)
+			if command.Prefix != "" {
+				marks.add([]string{command.Prefix + command.Usage}, command.Summary)
+			}
+		}
+		if slices.ContainsFunc(extension.Completers, func(c ports.Completer) bool { return c.Trigger == "@" }) {
+			marks.add([]string{"@<file>"}, "Name a file in the prompt")
+		}
+	}
+	for _, name := range ports.EssentialCommands() {
+		if summary := summaries[name]; summary != "" && name != "help" {
+			topic.add([]string{"/" + name}, summary)
+		}
+	}
+	topic.Rows = append(topic.Rows, marks.Rows...)
+	for _, binding := range keys {
+		wanted := slices.Contains([]keymap.Action{keymap.Newline, keymap.SearchHistory, keymap.Interrupt, keymap.ToggleApproval}, binding.Action)
+		if wanted && len(binding.Keys) > 0 {
+			topic.add([]string{binding.Keys[0].String()}, binding.Summary)
+		}
+	}
+	return topic
+}
+
 // Commands lists the visible commands of the extensions, by group.
 func Commands(extensions []ports.Extension) []Topic {
-	topics := []Topic{{Title: "Conversation"}, {Title: "Workspaces"}, {Title: "Tasks"}, {Title: "Model"}, {Title: "Context"}, {Title: screenGroup}, {Title: "Settings"}, {Title: "Extensions"}, {Title: "Other"}}
+	topics := []Topic{
+		{Title: "Conversation"}, {Title: "Workspaces"}, {Title: "Tasks"}, {Title: "Model"}, {Title: "Context"}, {Title: "Approvals"},
+		{Title: "Tools"}, {Title: screenGroup}, {Title: "Settings"}, {Title: "Extensions"}, {Title: "Other"},
+	}
 	for _, extension := range extensions {
 		for _, command := range extension.Commands {
 			var names []string

@@ -39,7 +39,7 @@ func (p *Picker) Editor() ports.Extension {
 		Name:        "editor",
 		Description: "/editor and Ctrl+P open a file in your editor",
 		Commands: []ports.Command{{
-			CommandInfo: ports.CommandInfo{Name: "editor", Usage: "[file]", Summary: summary, Group: "Settings"},
+			CommandInfo: ports.CommandInfo{Name: "editor", Usage: "[file]", Summary: summary, Group: "Tools"},
 			WhileBusy:   true,
 			Run:         p.edit,
 		}},

@@ -49,7 +49,7 @@ func New(launch ports.Launch, files ports.Files, shell ports.Shell) *Permissions
 // Extension has the commands and settings.
 func (p *Permissions) Extension() ports.Extension {
 	command := func(name, usage, summary string, run func(context.Context, ports.Workspace, string) error, aliases ...string) ports.Command {
-		info := ports.CommandInfo{Name: name, Aliases: aliases, Usage: usage, Summary: summary, Group: "Tools"}
+		info := ports.CommandInfo{Name: name, Aliases: aliases, Usage: usage, Summary: summary, Group: "Approvals"}
 		return ports.Command{CommandInfo: info, WhileBusy: true, Run: run}
 	}
 	return ports.Extension{

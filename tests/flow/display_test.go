@@ -5,6 +5,7 @@ import (
 	"errors"
 	"image"
 	"image/png"
+	"slices"
 	"strings"
 	"testing"
 
@@ -191,4 +192,21 @@ func TestAPastedPathAttachesItsImageHoweverItIsSpelt(t *testing.T) {
 	}
 	expectEqual(t, len(only[ports.Notice](s.seen)), 1)
 	expectContains(t, noticeText(s.seen), "broken.png is pasted as a path")
+}
+
+func TestHelpGroupsEveryCommandAndEndsWithAScreenForNewcomers(t *testing.T) {
+	help := noticeText(newWorld(t).start().run("/help"))
+	all, start, _ := strings.Cut(help, "\nStart here")
+	if strings.Contains(all, "\nOther\n") {
+		t.Errorf("a bundled command has no group:\n%s", all)
+	}
+	expectContains(t, all, "/quit, /exit, /q")
+	expectContains(t, start, "!<command>", "@<file>", "Ctrl+J")
+	for _, name := range ports.EssentialCommands()[1:] {
+		expectContains(t, start, "\n  /"+name+" ")
+	}
+	lines := strings.Split(start, "\n")
+	if len(lines) > 20 || slices.ContainsFunc(lines, func(line string) bool { return len(line) > 80 }) {
+		t.Errorf("this does not fit above the composer at 80x24:\n%s", start)
+	}
 }
