@@ -95,6 +95,8 @@ type Activity struct {
 	Until time.Time
 	// Done and Total, if Total is set, are the state of a progress bar.
 	Done, Total int64
+	// Output is the latest that the work has printed, if that is of interest.
+	Output string
 }
 
 // Registry lists what the enabled extensions offer. It is sent at the start and on each change.

@@ -23,9 +23,15 @@ func (m *model) Frame() terminal.Frame {
 		return terminal.Frame{Hold: true}
 	}
 	frame := terminal.Frame{Size: s.size, Print: append(s.print, texts(w.transcript.Finished())...)}
-	unseen := len(frame.Print)
-	if s.repaint != repaintNothing {
-		frame.Erase, frame.Print = s.replay(w, unseen)
+	switch s.repaint {
+	case repaintNothing:
+	case repaintVisible:
+		fresh := s.replay(w, max(1, s.size.Height-len(s.painted.live))+len(frame.Print))
+		frame.Replace, frame.Print = s.painted.exchange(frame.Print, fresh, s.size)
+	case repaintAll:
+		frame.Erase, frame.Print = terminal.EraseScreen, s.replay(w, s.appearance.ScrollbackLimit)
+	case repaintClean:
+		frame.Erase, frame.Print = terminal.EraseScrollback, s.replay(w, s.appearance.ScrollbackLimit)
 	}
 	if m.closed {
 		frame.Print = slices.Concat(frame.Print, w.tailRows(s.size.Height), s.farewell(w))
@@ -34,37 +40,18 @@ func (m *model) Frame() terminal.Frame {
 		w.layOut(&frame, m.keys.Keymap, m.tabs.row(w.name, s), m.now())
 		s.retitle(w)
 	}
-	if s.repaint == repaintVisible {
-		frame.Print = lastRows(frame.Print, s.size.Height-len(frame.Live), unseen, s.size.Width)
-	}
+	s.painted.record(frame)
 	frame.Control = s.control
 	s.print, s.control, s.repaint = nil, "", repaintNothing
 	return frame
 }
 
-// replay draws the transcript again. Its last lines have never been on the screen.
-func (s *screen) replay(w *workspace, unseen int) (terminal.Erase, []string) {
-	erase, limit := terminal.EraseScreen, s.appearance.ScrollbackLimit
-	if s.repaint == repaintVisible {
-		limit = s.size.Height + unseen
-	}
-	if s.repaint == repaintClean {
-		erase = terminal.EraseScrollback
-	}
+// replay draws the last lines of the transcript again, or all for a limit of zero.
+func (s *screen) replay(w *workspace, limit int) []string {
 	lines := texts(w.transcript.Redraw(s.look(w), limit))
 	w.tail.fresh = false
 	if limit == 0 || len(lines) < limit {
 		lines = append(s.banner(w), lines...)
-	}
-	return erase, lines
-}
-
-// lastRows returns the unseen lines at the end, and as many before them as fit a height.
-func lastRows(lines []string, height, unseen, width int) []string {
-	for i, line := range slices.Backward(lines[:max(0, len(lines)-unseen)]) {
-		if height -= terminal.Rows(line, width); height < 0 {
-			return lines[i+1:]
-		}
 	}
 	return lines
 }

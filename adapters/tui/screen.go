@@ -20,7 +20,7 @@ type repaint int
 
 const (
 	repaintNothing repaint = iota
-	// repaintVisible draws what fits the screen, and leaves the scrollback alone.
+	// repaintVisible replaces what is wholly on the screen, and leaves the rest alone.
 	repaintVisible
 	repaintAll
 	// repaintClean erases the scrollback first.
@@ -41,6 +41,7 @@ type screen struct {
 	nextSize terminal.Size
 	resizeAt time.Time
 
+	painted painted
 	repaint repaint
 	// print goes above the transcript's new lines, and control draws nothing.
 	print   []string

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -164,5 +166,62 @@ func TestNoSizeOrInputCrashesOrLetsUntrustedTextControlTheTerminal(t *testing.T)
 		if strings.Contains(r.written, "\x1b]0;") || strings.Contains(r.written, "\x1b[?1049h") {
 			t.Fatalf("wrote %q", r.written)
 		}
+	}
+}
+
+func TestTheActivityRowShowsTheLatestOutput(t *testing.T) {
+	r := newRig(t, 40, 12)
+	status := busyStatus()
+	status.Activity = ports.Activity{Text: "Running make", Output: "0\n1\n\x1b[31m2\n\n" + strings.Repeat("x", 99) + "\n"}
+	r.emit(ports.Appearance{NoAnimation: true}, status)
+	r.wantScreenEnd("○ Running make · 0s", "  │ 1", "  │ 2", "  │", "  │ "+strings.Repeat("x", 35), "", "❯", "", "  manual · beam · high")
+}
+
+func TestAWiderScreenNeitherRepeatsNorDropsALine(t *testing.T) {
+	for _, paragraphs := range []int{1, 30} {
+		r := newRig(t, 30, 20)
+		var words []string
+		for i := range paragraphs * 12 {
+			if words = append(words, fmt.Sprintf("w%03d", i)); i%12 == 11 {
+				r.emit(ports.Appended{Entry: said(conversation.Assistant, strings.Join(words[i-11:], " "))})
+			}
+		}
+		r.emit(approvalOf("ls"))
+		r.emit(ports.Settled{Question: 1})
+		r.emulator.Resize(70, 20)
+		r.update(terminal.Size{Width: 70, Height: 20})
+		r.pass(resizePause)
+		r.wantScreenEnd(strings.Join(words[len(words)-12:], " "), "", "❯", "", "  manual · beam · high")
+		var all strings.Builder
+		for y := range r.emulator.ScrollbackLen() {
+			all.WriteString(r.emulator.Scrollback().Line(y).String() + "\n")
+		}
+		if got := regexp.MustCompile(`w\d+`).FindAllString(all.String()+r.screen(), -1); !slices.Equal(got, words) {
+			t.Errorf("the terminal holds %v", got)
+		}
+		if strings.Contains(r.written, "\x1b[H") {
+			t.Errorf("the shell's lines were erased: %q", r.written)
+		}
+	}
+}
+
+func TestThePaletteOffersTheEssentialCommandsFirst(t *testing.T) {
+	var got []string
+	for _, choice := range matchCommands([]ports.CommandInfo{{Name: "report"}, {Name: "rewind"}, {Name: "reasoning"}, {Name: "resume"}}, "re") {
+		got = append(got, choice.Value)
+	}
+	if !slices.Equal(got, []string{"resume", "rewind", "reasoning", "report"}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestANarrowerScreenErasesTheRowsThatTheTerminalMadeOfEachLine(t *testing.T) {
+	r := newRig(t, 60, 20)
+	r.emit(ports.Appended{Entry: said(conversation.Assistant, strings.Repeat("word ", 11))})
+	r.update(terminal.Size{Width: 30, Height: 20})
+	r.pass(resizePause)
+	// The reply now takes two rows, and has a blank row on each side.
+	if !strings.Contains(r.written, "\x1b[4A\r\x1b[K") {
+		t.Errorf("wrote %q", r.written)
 	}
 }

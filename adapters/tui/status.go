@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -95,7 +96,18 @@ func (w *workspace) activity(keys keymap.Keymap, now time.Time) []string {
 		details = append(details, key+" to interrupt")
 	}
 	rest := strings.Join(details, s.dot())
-	return []string{th.Accent.Render(mark) + " " + s.fit(cmp.Or(step.Text, "Working"), 2+rows.Width(rest)) + th.Muted.Render(rest)}
+	row := th.Accent.Render(mark) + " " + s.fit(cmp.Or(step.Text, "Working"), 2+rows.Width(rest)) + th.Muted.Render(rest)
+	return append([]string{row}, s.latest(step.Output, s.size.Height/3)...)
+}
+
+// latest draws the last lines of output, one row each.
+func (s *screen) latest(output string, height int) (drawn []string) {
+	lines := slices.Collect(strings.Lines(plaintext.Clean(output)))
+	for _, line := range lines[max(0, len(lines)-height):] {
+		row := rows.Hang(strings.TrimSuffix(line, "\n"), s.size.Width-1, "  "+s.theme.Bar+" ", "")[0]
+		drawn = append(drawn, s.theme.Muted.Render(row))
+	}
+	return drawn
 }
 
 func duration(d time.Duration) string { return d.Truncate(time.Second).String() }

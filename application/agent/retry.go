@@ -89,6 +89,6 @@ func (w *Workspace) backOff(ctx context.Context, failure *model.Failure, attempt
 		wait -= rand.N(wait / 4)
 	}
 	w.Emit(ports.Notice{Level: ports.Warning, Text: fmt.Sprintf("%s Trying again (%d of %d).", failure.Cause, attempt+1, limit)})
-	w.SetActivity(ports.Activity{Text: "Retrying", Until: w.Clock.Now().Add(wait)})
+	w.SetActivity(ports.Activity{Text: "Waiting", Until: w.Clock.Now().Add(wait)})
 	return w.Clock.Sleep(ctx, wait)
 }

@@ -16,8 +16,12 @@ import (
 	"mirror/ports"
 )
 
-// shownBytes is how much is shown of the start, and of the end, of the output.
-const shownBytes = 15_000
+const (
+	// shownBytes is how much is shown of the start, and of the end, of the output.
+	shownBytes = 15_000
+	// liveBytes is how much of its end is on offer while the command runs.
+	liveBytes = 4 << 10
+)
 
 // Extension offers !command.
 func Extension(shell ports.Shell) ports.Extension {
@@ -25,7 +29,7 @@ func Extension(shell ports.Shell) ports.Extension {
 		Name:        "shell",
 		Description: "!command runs a command without the model",
 		Commands: []ports.Command{{
-			CommandInfo: ports.CommandInfo{Name: "shell", Usage: "<command>", Summary: "Run a command yourself, as !command does", Group: "Settings"},
+			CommandInfo: ports.CommandInfo{Name: "shell", Usage: "<command>", Summary: "Run a shell command without the model", Group: "Tools"},
 			Prefix:      "!",
 			Run:         func(ctx context.Context, w ports.Workspace, command string) error { return run(ctx, w, shell, command) },
 		}},
@@ -39,11 +43,12 @@ func run(ctx context.Context, w ports.Workspace, shell ports.Shell, command stri
 	if err := review(ctx, w, command); err != nil {
 		return err
 	}
-	w.SetActivity(ports.Activity{Text: "Running " + lastLine(command)})
+	step := ports.Activity{Text: fmt.Sprintf("Running %.200s", command)}
+	w.SetActivity(step)
 	live := capture.NewLive(func(text string) {
-		if line := lastLine(text); line != "" {
-			w.SetActivity(ports.Activity{Text: line})
-		}
+		step.Output += text
+		step.Output = strings.ToValidUTF8(step.Output[max(0, len(step.Output)-liveBytes):], "")
+		w.SetActivity(step)
 	})
 	output := &capture.Buffer{Head: shownBytes, Tail: shownBytes}
 	both := io.MultiWriter(output, live)
@@ -76,9 +81,4 @@ func review(ctx context.Context, w ports.Workspace, command string) error {
 		}
 	}
 	return nil
-}
-
-func lastLine(text string) string {
-	text = strings.TrimSpace(text)
-	return fmt.Sprintf("%.100s", text[strings.LastIndexAny(text, "\r\n")+1:])
 }

@@ -26,7 +26,9 @@ func TestAShellLineNeedsNoKeyAndIsNotStored(t *testing.T) {
 func TestAShellLineCanBeStopped(t *testing.T) {
 	s := newWorld(t).start()
 	s.submit("!echo begun; sleep 99")
-	await(s, func(status ports.Status) bool { return status.Activity.Text == "begun" })
+	await(s, func(status ports.Status) bool {
+		return status.Activity == ports.Activity{Text: "Running echo begun; sleep 99", Output: "begun\n"}
+	})
 	s.send(ports.Interrupt{})
 	expectEqual(t, noticeText(s.idle()), "$ echo begun; sleep 99\nbegun\nThe command was stopped.")
 }

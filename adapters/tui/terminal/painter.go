@@ -12,6 +12,8 @@ import (
 type Frame struct {
 	Size  Size
 	Erase Erase
+	// Replace is the last lines printed, which are erased to make way for Print.
+	Replace []string
 	// Print goes above the live area for good. The terminal wraps a long line.
 	Print []string
 	// Live is the area that later frames change. Long rows are cut, and so is the
@@ -112,10 +114,10 @@ func (p *Painter) erase(frame Frame) {
 		if frame.Erase == EraseScrollback {
 			p.out.WriteString(ansi.EraseEntireDisplay)
 		}
-	case frame.Size != p.size:
+	case frame.Size != p.size || len(frame.Replace) > 0:
 		// Most terminals have rewrapped the rows above the cursor to the new width.
 		up := p.column / frame.Size.Width
-		for _, row := range p.rows[:min(p.row, len(p.rows))] {
+		for _, row := range slices.Concat(frame.Replace, p.rows[:min(p.row, len(p.rows))]) {
 			up += Rows(row, frame.Size.Width)
 		}
 		p.step(up, 'A')

@@ -79,7 +79,7 @@ func (l Look) result(m *conversation.Message) block {
 			details = append(details, l.Theme.Muted.Render(count(strings.Count(text, "\n")+1, "line")))
 		}
 	}
-	if took != "" {
+	if took != "" && (l.View == ports.FullView || !strings.HasPrefix(took, "0.")) {
 		details = append(details, l.Theme.Muted.Render(took))
 	}
 	for i, image := range m.Images {
@@ -122,10 +122,16 @@ func (l Look) title(mark string, start conversation.Start, details []string) []s
 		subject = rows.FileLink(subject, l.Dir, start.Subject)
 	}
 	text := strings.TrimSpace(l.shorten(plaintext.Line(start.Name), 100, l.Theme.Strong) + " " + subject)
+	out := rows.Wrap(text, l.Width, mark+" ", hang+hang)
+	dot := " " + l.Theme.Muted.Render(l.Theme.Dot) + " "
 	for _, detail := range details {
-		text += " " + l.Theme.Muted.Render(l.Theme.Dot) + " " + detail
+		if end := &out[len(out)-1]; rows.Width(*end+dot+detail) <= l.Width {
+			*end += dot + detail
+		} else {
+			out = append(out, rows.Wrap(detail, l.Width, hang+hang, hang+hang)...)
+		}
 	}
-	return rows.Wrap(text, l.Width, mark+" ", hang+hang)
+	return out
 }
 
 func (l Look) output(text string, most int) []string {
@@ -177,7 +183,7 @@ func (l Look) gutter() string { return hang + l.Theme.Muted.Render(l.Theme.Bar) 
 
 // onlyLooks reports whether a tool's output is of use to the model alone.
 func onlyLooks(tool string) bool {
-	return slices.Contains([]string{"read", "grep", "glob", "ls"}, tool)
+	return slices.Contains([]string{"read", "grep", "glob", "ls", "web_browse", "skill", "load_tools"}, tool)
 }
 
 // cutDuration takes the time that a command took from the end of its result.

@@ -92,7 +92,7 @@ Now.
 ✓ edit a.go · +1 -1
   1 - one
   1 + 1
-✗ bash make · failed · 0.1s
+✗ bash make · failed
   │ Exit code: 2
   │ no rule
 ⊘ bash rm a.go · rejected
