@@ -110,11 +110,18 @@ func (r *runner) afterRun(ctx context.Context, w ports.Workspace, plan ports.Pla
 		told["error"] = result.Text
 	}
 	defer announce(w, event)()
-	answer := r.run(ctx, w, hooks, told)
-	if note := noted(join(answer.Block, answer.Context)); note != "" {
-		result.Text += "\n\n" + note
+	for i := 0; i == 0 || i < len(plan.Action.Paths) && call.Name == "Edit"; i++ {
+		if i > 0 {
+			call.Input["file_path"], response["filePath"] = plan.Action.Paths[i], plan.Action.Paths[i]
+		}
+		answer := r.run(ctx, w, hooks, told)
+		if note := noted(join(answer.Block, answer.Context)); note != "" {
+			result.Text += "\n\n" + note
+		}
+		if halts(w, answer) {
+			return
+		}
 	}
-	halts(w, answer)
 }
 
 // noted tells the model whose words these are.

@@ -1,34 +1,15 @@
 package tools
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"io/fs"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/unicode/norm"
 
-	"mirror/domain/approval"
-	"mirror/domain/conversation"
 	"mirror/domain/edit"
 	"mirror/ports"
 )
-
-// maxStoredDiff bounds the diff that is kept with a result. An approval shows all of it.
-const maxStoredDiff = 256 << 10
-
-// original is a file before a change.
-type original struct {
-	content string
-	exists  bool
-	// seen is set if the model has read the file, and known if it has not changed since.
-	seen, known bool
-}
-
-// revise returns a file's next content, and what to tell the model once it is written.
-type revise func(original) (content, report string, err error)
 
 func editor() edit.Editor { return edit.Editor{Decompose: norm.NFKD.String} }
 
@@ -88,55 +69,4 @@ func (k *Kit) prepareEdit(w ports.Workspace, args arguments) (ports.Plan, error)
 		}
 		return next, report, err
 	})
-}
-
-// change previews a revision, and writes it only over the content that it was made from.
-func (k *Kit) change(w ports.Workspace, t target, revise revise) (ports.Plan, error) {
-	var file original
-	var next, report string
-	var err error
-	if file.content, file.exists, err = k.load(t); err == nil {
-		last, _ := w.History().LastSeen(t.path)
-		file.seen, file.known = last != "", file.content == "" || last == hash(file.content)
-		next, report, err = revise(file)
-	}
-	preview := ports.Preview{Subject: t.shown}
-	if err != nil && w.Policy().Decide(approval.Call{Tool: "read", Action: t.action(approval.Read)}).Verdict == approval.Allow {
-		return ports.Plan{}, err
-	}
-	if err == nil {
-		preview.Diff = diff(t.shown, file, next)
-	}
-	return k.plan(t, approval.Write, preview, func(context.Context) (ports.Output, error) {
-		if err != nil {
-			return ports.Output{}, err // it tells something of the file, so it waited for approval
-		}
-		if now, exists, err := k.load(t); err != nil || exists != file.exists || now != file.content {
-			return ports.Output{}, cmp.Or(err, fmt.Errorf("%s changed while this call waited, so nothing was written: read it again", t.shown))
-		}
-		if err := k.Files.Exact().Write(t.path, []byte(next), 0o666); err != nil {
-			return ports.Output{}, fmt.Errorf("nothing was written: %w", t.explain(err))
-		}
-		// An edit to a file that the model does not know leaves the rest of it unknown.
-		stamp := conversation.FileStamp{Path: t.path, Changed: true}
-		if file.known {
-			stamp.Hash = hash(next)
-		}
-		return ports.Output{Text: report, Diff: shortDiff(preview.Diff), Files: []conversation.FileStamp{stamp}}, nil
-	}), nil
-}
-
-func diff(name string, file original, next string) string {
-	from := name
-	if !file.exists {
-		from = "/dev/null"
-	}
-	return udiff.Unified(from, name, file.content, next)
-}
-
-func shortDiff(diff string) string {
-	if len(diff) <= maxStoredDiff {
-		return diff
-	}
-	return diff[:strings.LastIndexByte(diff[:maxStoredDiff], '\n')+1] + "\\ The rest of this diff is not kept\n"
 }

@@ -12,10 +12,11 @@ import (
 )
 
 // Define returns a tool whose parameters are the fields of A: strings, integers,
-// booleans and lists of strings. The tags are json for the name, help, enum (with
+// booleans, lists of strings, and pointers to strings for which empty is not absent.
+// The tags are json for the name, help, enum (with
 // commas) and required. Arguments are checked as for the built-in tools.
 func Define[A any](name, description string, prepare func(context.Context, ports.Workspace, A) (ports.Plan, error)) ports.Tool {
-	types := map[reflect.Kind]string{reflect.String: stringType, reflect.Int: integerType, reflect.Bool: booleanType, reflect.Slice: arrayType}
+	types := map[reflect.Kind]string{reflect.String: stringType, reflect.Int: integerType, reflect.Bool: booleanType, reflect.Slice: arrayType, reflect.Pointer: stringType}
 	var all parameters
 	for field := range reflect.TypeFor[A]().Fields() {
 		p := parameter{name: field.Tag.Get("json"), required: field.Tag.Get("required") != "", Type: types[field.Type.Kind()], Help: field.Tag.Get("help")}

@@ -24,6 +24,7 @@ type Kit struct {
 	Shell    ports.Shell
 	Pictures ports.Pictures
 	Clock    ports.Clock
+	Env      ports.Env
 	Finder   *search.Finder
 	Planner  *confine.Planner
 }
@@ -31,7 +32,7 @@ type Kit struct {
 // Extension offers the tools.
 func (k *Kit) Extension() ports.Extension {
 	all := sync.OnceValue(func() []ports.Tool {
-		return []ports.Tool{k.bash(), k.read(), k.write(), k.edit(), k.grep(), k.glob(), k.ls(), k.viewImage()}
+		return []ports.Tool{k.bash(), k.read(), k.write(), k.edit(), k.grep(), k.glob(), k.ls(), k.viewImage(), k.astGrep(), k.hashEdit()}
 	})
 	readable := sync.OnceValue(func() []string { return []string{k.resolveAsFarAsPossible(k.outputDir())} })
 	return ports.Extension{
@@ -47,15 +48,21 @@ func (k *Kit) Extension() ports.Extension {
 type definition struct {
 	name       string
 	concurrent bool
+	rare       bool
 	parameters parameters
 	prepare    func(ports.Workspace, arguments) (ports.Plan, error)
 }
 
+func description(tool string) string {
+	text, _ := descriptions.ReadFile("descriptions/" + tool + ".md")
+	return strings.TrimSpace(string(text))
+}
+
 func (d definition) tool() ports.Tool {
-	description, _ := descriptions.ReadFile("descriptions/" + d.name + ".md")
 	return ports.Tool{
-		ToolSpec:   conversation.ToolSpec{Name: d.name, Description: strings.TrimSpace(string(description)), Parameters: d.parameters.schema()},
+		ToolSpec:   conversation.ToolSpec{Name: d.name, Description: description(d.name), Parameters: d.parameters.schema()},
 		Concurrent: d.concurrent,
+		Rare:       d.rare,
 		Prepare: func(_ context.Context, w ports.Workspace, text string) (ports.Plan, error) {
 			args, err := d.parameters.parse(text)
 			if err != nil {

@@ -53,26 +53,17 @@ func (k *Kit) prepareGrep(w ports.Workspace, args arguments) (ports.Plan, error)
 		return ports.Plan{}, err
 	}
 	t := k.target(w, args.text("path"))
-	subject := query.Pattern
-	if t.shown != "." {
-		subject += " in " + t.shown
-	}
-	return k.plan(t, approval.Read, ports.Preview{Subject: subject}, withSearchLimit(func(ctx context.Context) (ports.Output, error) {
-		root, listing, err := k.searchable(ctx, t, w.Dir(), filter)
+	return k.plan(t, approval.Read, ports.Preview{Subject: t.searchFor(query.Pattern)}, withSearchLimit(func(ctx context.Context) (ports.Output, error) {
+		root, listing, held, err := k.searchable(ctx, w, t, filter)
 		if err != nil {
 			return ports.Output{}, err
-		}
-		found := len(listing.Paths)
-		if root.path == t.path { // a file that was named has been approved itself
-			policy := w.Policy()
-			listing.Paths = slices.DeleteFunc(listing.Paths, func(path string) bool { return policy.Withholds(filepath.Join(root.path, path)) })
 		}
 		findings, err := k.Finder.Grep(ctx, root.path, listing.Paths, query)
 		if err != nil {
 			return ports.Output{}, err
 		}
-		text := cmp.Or(rows.show(grepRows(root, findings.Hits, query.Query, args["-n"] != false)), noMatches(found, findings.Binary))
-		return ports.Output{Text: joinLines(text, unreadable(listing.Unreadable+findings.Unreadable), withheld(found-len(listing.Paths)))}, nil
+		text := cmp.Or(rows.show(grepRows(root, findings.Hits, query.Query, args["-n"] != false)), noMatches(len(listing.Paths)+held, findings.Binary))
+		return ports.Output{Text: joinLines(text, unreadable(listing.Unreadable+findings.Unreadable), withheld(held))}, nil
 	})), nil
 }
 
@@ -89,21 +80,24 @@ func grepQuery(args arguments, rows window) search.Query {
 	return query
 }
 
-// searchable returns the files that t stands for, and the folder that they are below.
-func (k *Kit) searchable(ctx context.Context, t target, workspace string, filter fileFilter) (target, search.Listing, error) {
+// searchable returns the files that t stands for, the folder that they are below, and
+// how many more the policy holds back. A file that was named has been approved itself.
+func (k *Kit) searchable(ctx context.Context, w ports.Workspace, t target, filter fileFilter) (target, search.Listing, int, error) {
 	info, err := k.Files.Stat(t.path)
 	switch {
 	case err != nil:
-		return t, search.Listing{}, t.explain(err)
+		return t, search.Listing{}, 0, t.explain(err)
 	case info.Mode().IsRegular():
-		return target{path: filepath.Dir(t.path), shown: filepath.Dir(t.shown)}, search.Listing{Paths: []string{filepath.Base(t.path)}}, nil
+		return target{path: filepath.Dir(t.path), shown: filepath.Dir(t.shown)}, search.Listing{Paths: []string{filepath.Base(t.path)}}, 0, nil
 	case !info.IsDir():
-		return t, search.Listing{}, t.explain(ports.ErrNotRegular)
+		return t, search.Listing{}, 0, t.explain(ports.ErrNotRegular)
 	}
-	listing, err := k.Finder.Walk(ctx, search.Scope{Root: t.path, Top: workspace, Keep: func(path string, entry fs.DirEntry) bool {
+	listing, err := k.Finder.Walk(ctx, search.Scope{Root: t.path, Top: w.Dir(), Keep: func(path string, entry fs.DirEntry) bool {
 		return (entry.IsDir() || entry.Type().IsRegular()) && filter.keeps(path, t.shown, entry.IsDir())
 	}})
-	return t, listing, err
+	found, policy := len(listing.Paths), w.Policy()
+	listing.Paths = slices.DeleteFunc(listing.Paths, func(path string) bool { return policy.Withholds(filepath.Join(t.path, path)) })
+	return t, listing, found - len(listing.Paths), err
 }
 
 func grepRows(root target, hits []search.Hit, query search.Query, numbered bool) []string {

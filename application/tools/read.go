@@ -30,6 +30,7 @@ func (k *Kit) read() ports.Tool {
 		{name: "offset", Type: integerType, Help: "First line, from 1"},
 		{name: "limit", Type: integerType, Help: "Number of lines"},
 		{name: "max_chars", Type: integerType, Help: "Default 20000"},
+		{name: "hashes", Type: booleanType},
 	}}.tool()
 }
 
@@ -41,7 +42,12 @@ func (k *Kit) prepareRead(w ports.Workspace, args arguments) (ports.Plan, error)
 		if err != nil || !exists {
 			return ports.Output{}, cmp.Or(err, t.explain(fs.ErrNotExist))
 		}
-		text, err := page(edit.Visible(content), max(args.number("offset", 1), 1), args.number("limit", 0), chars)
+		text := edit.Visible(content)
+		if args.flag("hashes") {
+			lines := edit.SplitLines(text)
+			text = lines.Anchored(0, len(lines))
+		}
+		text, err = page(text, max(args.number("offset", 1), 1), args.number("limit", 0), chars)
 		if err != nil {
 			return ports.Output{}, err
 		}

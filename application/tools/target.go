@@ -65,15 +65,35 @@ func (t target) action(effect approval.Effect) approval.Action {
 // plan returns a call that acts on t only if t still leads to what was approved.
 func (k *Kit) plan(t target, effect approval.Effect, preview ports.Preview, run func(context.Context) (ports.Output, error)) ports.Plan {
 	return ports.Plan{Action: t.action(effect), Preview: preview, Run: func(ctx context.Context, _ func(string)) (ports.Output, error) {
-		path, err := k.Files.Resolve(t.named)
-		if err != nil {
-			return ports.Output{}, t.explain(err)
-		}
-		if path != t.path {
-			return ports.Output{}, fmt.Errorf("%s now leads somewhere else, so nothing was done: repeat the call", t.shown)
+		if err := k.confirm(t); err != nil {
+			return ports.Output{}, err
 		}
 		return run(ctx)
 	}}
+}
+
+func (k *Kit) confirm(t target) error {
+	path, err := k.Files.Resolve(t.named)
+	if err != nil {
+		return t.explain(err)
+	}
+	if path != t.path {
+		return fmt.Errorf("%s now leads somewhere else, so nothing was done: repeat the call", t.shown)
+	}
+	return nil
+}
+
+// isOpen reports whether t may be read unasked.
+func (t target) isOpen(w ports.Workspace) bool {
+	return w.Policy().Decide(approval.Call{Tool: "read", Action: t.action(approval.Read)}).Verdict == approval.Allow
+}
+
+// searchFor is the subject of a search in t.
+func (t target) searchFor(pattern string) string {
+	if t.shown == "." {
+		return pattern
+	}
+	return pattern + " in " + t.shown
 }
 
 // explain turns a failure to use the target into something that a model can act on.

@@ -21,6 +21,8 @@ type Action struct {
 	Paths []string
 	// Aliases are other absolute names by which the call reaches Paths. They can only count against it.
 	Aliases []string
+	// Like names another tool whose ask and deny rules hold for it too.
+	Like string
 	// Records marks a Read that changes mirror's own records, such as its memory.
 	Records bool
 	// Command is the shell command that it runs, if any.

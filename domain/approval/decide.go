@@ -75,7 +75,7 @@ func (p Policy) against(verdict Verdict, call Call) (found Rule, best fit) {
 
 func (p Policy) restricts(rule Rule, call Call) fit {
 	switch {
-	case rule.isFor(call.Tool):
+	case rule.isFor(call.Tool) || rule.isFor(call.Like):
 		return surely
 	case rule.command != nil:
 		return rule.command.restricts(call.Script)

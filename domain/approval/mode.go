@@ -45,6 +45,9 @@ func plainName(name string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "_", "-")
 }
 
+// Sandboxed reports whether the mode itself confines commands.
+func (m Mode) Sandboxed() bool { return m == ReadOnly || m == Guarded }
+
 // Label is the mode's name on screen.
 func (m Mode) Label() string {
 	if m == Manual {

@@ -22,7 +22,7 @@ const millisecondsPerSecond = 1000
 // Translate gives a call Claude Code's name and units.
 func Translate(call conversation.Call) Call {
 	names := map[string]string{
-		"bash": "Bash", "read": "Read", "view_image": "Read", "write": "Write", "edit": "Edit", "grep": "Grep", "glob": "Glob", "ls": "LS",
+		"bash": "Bash", "read": "Read", "view_image": "Read", "write": "Write", "edit": "Edit", "grep": "Grep", "ast_grep": "Grep", "glob": "Glob", "ls": "LS",
 		"web_browse": "WebFetch", "web_search": "WebSearch", "skill": "Skill", "subagent": "Task",
 	}
 	translated := Call{Name: cmp.Or(names[call.Name], call.Name), Input: fields(call)}
