@@ -29,7 +29,7 @@ type Plan struct {
 func (p *Planner) Plan(w ports.Workspace, command, reason string) (Plan, error) {
 	policy := w.Policy()
 	plan := Plan{Action: approval.Action{Effect: approval.Execute, Command: command}, readOnly: policy.Mode == approval.ReadOnly}
-	always := plan.readOnly || policy.Mode == approval.Guarded
+	always := policy.Mode.Sandboxed()
 	bounds := ports.Confinement{Offline: always || p.Launch.NoNetwork, Files: always || p.Launch.ConfineFiles}
 	if !bounds.Offline && !bounds.Files {
 		return plan, nil
