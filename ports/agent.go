@@ -34,7 +34,13 @@ type Submit struct {
 	Images []conversation.Image
 	// Literal makes it a prompt whatever it starts with, as for piped text.
 	Literal bool
+	// Piped does so too, unless it names a command that TakesPiped: the user's
+	// own words are followed by PipedStart and piped text.
+	Piped bool
 }
+
+// PipedStart stands between a prompt and the text that was piped in with it.
+const PipedStart = "\n\n<stdin>\n"
 
 // Invoke runs a command without adding to the prompt history, as a key does.
 type Invoke struct{ Command, Args string }

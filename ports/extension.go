@@ -94,6 +94,9 @@ type Extension struct {
 	// BeforeEnd runs when the model has finished. A note that it returns goes to the
 	// model, and the turn goes on; again tells that one already has. In order.
 	BeforeEnd func(ctx context.Context, w Workspace, again bool) (note string)
+	// Verify runs last of all, when no input waits and nothing else keeps the turn from
+	// ending. Its note does, for as often as it likes; its error fails the turn. In order.
+	Verify func(context.Context, Workspace) (note string, err error)
 	// AfterTurn runs when a turn ends, however it ends, and before TurnEnded. Its
 	// context ends only with the workspace. In order.
 	AfterTurn func(context.Context, Workspace) error
@@ -123,6 +126,8 @@ type Command struct {
 	Typed bool
 	// WhileBusy lets it run beside a turn. Other commands wait for the turn's end.
 	WhileBusy bool
+	// TakesPiped lets its arguments end in piped text, which it must never run.
+	TakesPiped bool
 	// Early lets it run before the workspace is ready.
 	Early bool
 	Run   func(ctx context.Context, w Workspace, args string) error

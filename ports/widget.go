@@ -1,11 +1,15 @@
 package ports
 
+import "time"
+
 // Widget is something that an extension shows around the composer: a short Text
 // in the footer, or else Rows in a Region.
 type Widget struct {
 	// Name is the owning extension's, with an optional "/suffix".
 	Name string
 	Text string
+	// Since, if set, has the time that has passed shown after Text.
+	Since time.Time
 
 	Region Region
 	// Order places it in its region, lowest first.

@@ -19,12 +19,12 @@ import (
 // application is the same for real and fake adapters.
 var application = wire.NewSet(
 	agent.New, wire.Struct(new(agent.Parts), "*"), wire.FieldsOf(new(ports.Launch), "Paths"),
-	bundled, newCoreExtensions, permissionSet, inferenceSet, toolSet, taskSet, hookSet, knowledgeSet, habitSet, workspaceSet, rewindSet, scriptSet, connectionSet, pythonSet, upkeepSet,
+	bundled, newCoreExtensions, permissionSet, inferenceSet, toolSet, taskSet, hookSet, knowledgeSet, goalSet, habitSet, workspaceSet, rewindSet, scriptSet, connectionSet, pythonSet, upkeepSet,
 )
 
 // bundled orders the extensions, and so the system prompt, the tools and the commands.
-func bundled(launch ports.Launch, core coreExtensions, inference inferenceExtensions, tools toolExtensions, tasks taskExtensions, hooks hookExtensions, knowledge knowledgeExtensions, habits habitExtensions, workspaces workspaceExtensions, rewind rewindExtensions, scripts scriptExtensions, servers *connections.Connections, python pythonExtensions, upkeep upkeepExtensions) []ports.Extension {
-	return slices.Concat[[]ports.Extension](core, inference, []ports.Extension{compactor.New(launch)}, tools, tasks, hooks, knowledge, rewind, scripts, workspaces, []ports.Extension{servers.Extension()}, habits, python, upkeep)
+func bundled(launch ports.Launch, core coreExtensions, inference inferenceExtensions, tools toolExtensions, tasks taskExtensions, hooks hookExtensions, knowledge knowledgeExtensions, goals goalExtensions, habits habitExtensions, workspaces workspaceExtensions, rewind rewindExtensions, scripts scriptExtensions, servers *connections.Connections, python pythonExtensions, upkeep upkeepExtensions) []ports.Extension {
+	return slices.Concat[[]ports.Extension](core, inference, []ports.Extension{compactor.New(launch)}, tools, tasks, hooks, knowledge, goals, rewind, scripts, workspaces, []ports.Extension{servers.Extension()}, habits, python, upkeep)
 }
 
 // Fakes are the in-memory twins of all outbound ports.
@@ -36,12 +36,13 @@ type Fakes struct {
 	HabitFakes
 	ConnectionFakes
 	PythonFakes
-	Git       *fake.Git
-	Snapshots *fake.Snapshots
+	Git             *fake.Git
+	Snapshots       *fake.Snapshots
+	LanguageServers *fake.LanguageServers
 }
 
 // NewFakes returns an empty world.
 func NewFakes() *Fakes {
 	tools := newToolFakes()
-	return &Fakes{newCoreFakes(), newProtocolFakes(), tools, newKnowledgeFakes(), newHabitFakes(), newConnectionFakes(), newPythonFakes(), fake.NewGit(tools.Files), fake.NewSnapshots()}
+	return &Fakes{newCoreFakes(), newProtocolFakes(), tools, newKnowledgeFakes(), newHabitFakes(), newConnectionFakes(), newPythonFakes(), fake.NewGit(tools.Files), fake.NewSnapshots(), &fake.LanguageServers{}}
 }

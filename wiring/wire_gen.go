@@ -11,6 +11,7 @@ import (
 	"mirror/adapters/desktop"
 	"mirror/adapters/files"
 	"mirror/adapters/git"
+	"mirror/adapters/lsp"
 	"mirror/adapters/mcp"
 	"mirror/adapters/picture"
 	"mirror/adapters/provider"
@@ -27,6 +28,8 @@ import (
 	"mirror/application/confine"
 	"mirror/application/connections"
 	"mirror/application/conversations"
+	"mirror/application/diagnostics"
+	"mirror/application/display"
 	"mirror/application/doctor"
 	"mirror/application/external"
 	"mirror/application/filepicker"
@@ -110,6 +113,7 @@ func newAgent(launch ports.Launch) (*recordable, func()) {
 		Shell:    bash,
 		Pictures: scaler,
 		Clock:    clock,
+		Env:      env,
 		Finder:   finder,
 		Planner:  planner,
 	}
@@ -177,6 +181,19 @@ func newAgent(launch ports.Launch) (*recordable, func()) {
 		Crawler: firecrawl,
 	}
 	wiringKnowledgeExtensions := newKnowledgeExtensions(paths, disk, configFiles, memoriesPorts, webPorts)
+	launcher := lsp.New(bash)
+	diagnosticsPorts := diagnostics.Ports{
+		Servers: launcher,
+		Files:   disk,
+		Clock:   clock,
+		Finder:  finder,
+		Planner: planner,
+	}
+	clipboard := display.Clipboard{
+		Env:     env,
+		Desktop: desktopDesktop,
+	}
+	wiringGoalExtensions := newGoalExtensions(launch, disk, diagnosticsPorts, clipboard, models, tasksTasks)
 	wiringHabitExtensions := newHabitExtensions(launch, env, disk, configFiles, desktopDesktop, scaler, models)
 	reviewerReviewer := &reviewer.Reviewer{
 		Worktrees:   worktreesWorktrees,
@@ -236,7 +253,7 @@ func newAgent(launch ports.Launch) (*recordable, func()) {
 		Log:    log,
 	}
 	wiringUpkeepExtensions := newUpkeepExtensions(file, doctorDoctor)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, wiringScriptExtensions, connectionsConnections, wiringPythonExtensions, wiringUpkeepExtensions)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringGoalExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, wiringScriptExtensions, connectionsConnections, wiringPythonExtensions, wiringUpkeepExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: sqliteConversations,
@@ -332,6 +349,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Shell:    fakeShell,
 		Pictures: pictures,
 		Clock:    clock,
+		Env:      env,
 		Finder:   finder,
 		Planner:  planner,
 	}
@@ -400,6 +418,19 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Crawler: fakeWeb,
 	}
 	wiringKnowledgeExtensions := newKnowledgeExtensions(paths, fakeFiles, fakeConfig, memoriesPorts, webPorts)
+	languageServers := fakes.LanguageServers
+	diagnosticsPorts := diagnostics.Ports{
+		Servers: languageServers,
+		Files:   fakeFiles,
+		Clock:   clock,
+		Finder:  finder,
+		Planner: planner,
+	}
+	clipboard := display.Clipboard{
+		Env:     env,
+		Desktop: fakeDesktop,
+	}
+	wiringGoalExtensions := newGoalExtensions(launch, fakeFiles, diagnosticsPorts, clipboard, models, tasksTasks)
 	wiringHabitExtensions := newHabitExtensions(launch, env, fakeFiles, fakeConfig, fakeDesktop, pictures, models)
 	reviewerReviewer := &reviewer.Reviewer{
 		Worktrees:   worktreesWorktrees,
@@ -462,7 +493,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Log:    log,
 	}
 	wiringUpkeepExtensions := newUpkeepExtensions(file, doctorDoctor)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, wiringScriptExtensions, connectionsConnections, wiringPythonExtensions, wiringUpkeepExtensions)
+	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringGoalExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, wiringScriptExtensions, connectionsConnections, wiringPythonExtensions, wiringUpkeepExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: portsConversations,

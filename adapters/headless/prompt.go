@@ -35,7 +35,7 @@ func ReadPrompt(ctx context.Context, argument string, streams Streams) (ports.Su
 	case piped == "":
 		return ports.Submit{Text: argument}, nil
 	}
-	return ports.Submit{Text: argument + "\n\n<stdin>\n" + piped + "\n</stdin>", Literal: true}, nil
+	return ports.Submit{Text: argument + ports.PipedStart + piped + "\n</stdin>", Piped: true}, nil
 }
 
 func (s Streams) readPiped(ctx context.Context) (string, error) {

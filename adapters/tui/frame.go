@@ -60,6 +60,7 @@ func (s *screen) replay(w *workspace, limit int) []string {
 // dialog, the composer, the menu or the status bar, and the tabs. The controls get room first.
 func (w *workspace) layOut(frame *terminal.Frame, keys keymap.Keymap, tabs []string, now time.Time) {
 	height := frame.Size.Height
+	w.drawnAt = now
 	if height < cramped/2 {
 		tabs = nil
 	}

@@ -106,8 +106,8 @@ func (w *workspace) conclude(d *dialog.Dialog, result dialog.Result) {
 		return
 	}
 	w.send(*result.Answer)
-	// A list may be asked again. Any other dialog goes at once, so that it eats no more keys.
-	if !isList(question) || result.Answer.Key == ports.KeyEscape {
+	// A list or a pane may be asked again. Any other dialog goes at once, so that it eats no more keys.
+	if !isList(question) && question.Kind != ports.Pane || result.Answer.Key == ports.KeyEscape {
 		w.questions.settle(question.ID)
 	}
 }

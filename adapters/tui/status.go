@@ -38,7 +38,11 @@ func (w *workspace) summary(reserved int) string {
 		parts = append(parts, string(s.view)+" view")
 	}
 	for _, widget := range status.Widgets {
-		parts = append(parts, widget.Text)
+		if widget.Since.IsZero() {
+			parts = append(parts, widget.Text)
+		} else {
+			parts = append(parts, widget.Text+" "+age(w.drawnAt.Sub(widget.Since)))
+		}
 	}
 	var rest string
 	for i, part := range parts {
@@ -108,6 +112,14 @@ func (s *screen) latest(output string, height int) (drawn []string) {
 		drawn = append(drawn, s.theme.Muted.Render(row))
 	}
 	return drawn
+}
+
+// age is in whole minutes after the first.
+func age(d time.Duration) string {
+	if d < time.Minute {
+		return duration(max(d, 0))
+	}
+	return strings.TrimSuffix(duration(d.Truncate(time.Minute)), "0s")
 }
 
 func duration(d time.Duration) string { return d.Truncate(time.Second).String() }

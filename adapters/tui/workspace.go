@@ -39,6 +39,7 @@ type workspace struct {
 	menu      menu
 	history   history
 	// escapedAt is when Escape was last pressed at rest.
+	drawnAt   time.Time
 	escapedAt time.Time
 	// seq numbers the requests for suggestions.
 	seq int

@@ -35,6 +35,9 @@ func (r *registry) parse(in input) (commandCall, bool) {
 	name, slashed := strings.CutPrefix(word, "/")
 	named := func(candidate string) bool { return strings.EqualFold(candidate, name) }
 	for _, command := range r.commands {
+		if in.Piped && (!command.TakesPiped || strings.HasPrefix(in.Text, word+ports.PipedStart)) {
+			continue
+		}
 		if slashed && (in.invoked || command.Typed || !command.Hidden) && (named(command.Name) || slices.ContainsFunc(command.Aliases, named)) {
 			return commandCall{command, args, in.Submit}, true
 		}

@@ -31,5 +31,35 @@ func (t *turn) mayEnd(ctx context.Context) (bool, error) {
 		}
 		return false, t.w.Append(ctx, conversation.Entry{Message: conversation.Note(storable(note))})
 	}
+	return t.verify(ctx)
+}
+
+// verify has the last word, unless the model has more to answer first.
+func (t *turn) verify(ctx context.Context) (bool, error) {
+	for _, extension := range t.w.enabled() {
+		if extension.Verify == nil || t.w.steered() {
+			continue
+		}
+		note, err := extension.Verify(ctx, t.w)
+		if err != nil {
+			return true, err
+		}
+		if note != "" {
+			t.prolonged = 0
+			return false, t.w.Append(ctx, conversation.Entry{Message: conversation.Note(storable(note))})
+		}
+	}
 	return true, nil
+}
+
+// steered reports whether the next step would take a prompt or mail.
+func (w *Workspace) steered() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.inbox.queue) > 0 {
+		if _, command := w.registry.parse(w.inbox.queue[0]); !command {
+			return true
+		}
+	}
+	return w.inbox.urgent(w.status.Conversation)
 }

@@ -154,9 +154,12 @@ func (w *Workspace) Generate(ctx context.Context, selection model.Selection, req
 	for _, message := range request.Messages {
 		tokens += message.Tokens()
 	}
-	activity := w.Status().Activity
+	// A turn may be running beside it, so it touches the activity only to undo a retry's.
+	var activity ports.Activity
+	restore := func() {}
 	return w.request(ctx, &client{}, selection, request, tokens, streamWatcher{
-		begin: func() { w.SetActivity(activity) }, delta: func(ports.Delta) {}, fail: func() {},
+		begin: func() { restore() }, delta: func(ports.Delta) {},
+		fail: func() { activity, restore = w.Status().Activity, func() { w.SetActivity(activity) } },
 	})
 }
 

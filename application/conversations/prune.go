@@ -12,6 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"mirror/application/scratchpad"
 	"mirror/ports"
 )
 
@@ -47,7 +48,7 @@ func (l *Library) prune(ctx context.Context, w ports.Workspace, args string) err
 	answer, err := w.Ask(ctx, ports.Question{
 		Kind:   ports.Confirm,
 		Title:  fmt.Sprintf("Delete %s idle for %s, in all folders?", english.Plural(len(doomed), "conversation", ""), age),
-		Detail: preview + "\nTheir snapshots and logs go too, and checkpoints that old which no other conversation has. This cannot be undone.",
+		Detail: preview + "\nTheir snapshots, scratchpads and logs go too, and checkpoints that old which no other conversation has. This cannot be undone.",
 		Hint:   "Run /prune-sessions in a terminal.",
 	})
 	if err != nil || answer.Value != ports.Yes {
@@ -96,22 +97,28 @@ func (l *Library) delete(ctx context.Context, batch []ports.Listed) (tried int, 
 		return len(ids), err
 	}
 	for _, id := range ids {
-		l.removeLogs(id)
+		if filepath.Base(id) == id {
+			l.removeAll(filepath.Join(l.Launch.Paths.Mirror, "logs", id))
+			l.removeAll(scratchpad.Folder(l.Launch.Paths.Mirror, id))
+		}
 	}
 	return len(ids), nil
 }
 
-// removeLogs does what it can: a log that stays harms nothing.
-func (l *Library) removeLogs(id string) {
-	dir := filepath.Join(l.Launch.Paths.Mirror, "logs", id)
-	if filepath.Base(dir) != id {
+// removeAll does what it can: a file that stays harms nothing. It follows no symlink.
+func (l *Library) removeAll(path string) {
+	if l.Files.Remove(path) == nil {
 		return
 	}
-	entries, _ := l.Files.ReadDir(dir)
+	entries, _ := l.Files.ReadDir(path)
 	for _, entry := range entries {
-		_ = l.Files.Remove(filepath.Join(dir, entry.Name()))
+		if child := filepath.Join(path, entry.Name()); entry.IsDir() {
+			l.removeAll(child)
+		} else {
+			_ = l.Files.Remove(child)
+		}
 	}
-	_ = l.Files.Remove(dir)
+	_ = l.Files.Remove(path)
 }
 
 // pruneSnapshots also catches up on what an earlier pruning had to leave.

@@ -36,20 +36,28 @@ func (d *display) copy(ctx context.Context, w ports.Workspace, which string) err
 	if at < 0 {
 		return fmt.Errorf("the last reply has no code block %q; /copy by itself offers what it has", which)
 	}
-	content, what := choices[at].Preview, strings.ToLower(choices[at].Label)
+	w.Emit(ports.Notice{Text: Clipboard{d.env, d.desktop}.Copy(ctx, w, choices[at].Preview, strings.ToLower(choices[at].Label))})
+	return nil
+}
 
+// Clipboard is the user's, on this machine or at the far end of SSH.
+type Clipboard struct {
+	Env     ports.Env
+	Desktop ports.Desktop
+}
+
+// Copy returns a sentence on how copying went, in which what names the content.
+func (c Clipboard) Copy(ctx context.Context, w ports.Workspace, content, what string) string {
 	// A terminal never says whether it obeyed, so a local clipboard is also set directly.
 	w.Emit(ports.Copy{Text: content})
-	done := "Asked your terminal to copy " + what + "."
-	if d.env.Get("SSH_CONNECTION") == "" && d.env.Get("SSH_TTY") == "" {
-		if err := d.desktop.Copy(ctx, content); err != nil {
-			done += " mirror could not do so itself: " + err.Error()
-		} else {
-			done = "Copied " + what + "."
-		}
+	asked := "Asked your terminal to copy " + what + "."
+	if c.Env.Get("SSH_CONNECTION") != "" || c.Env.Get("SSH_TTY") != "" {
+		return asked
 	}
-	w.Emit(ports.Notice{Text: done})
-	return nil
+	if err := c.Desktop.Copy(ctx, content); err != nil {
+		return asked + " mirror could not do so itself: " + err.Error()
+	}
+	return "Copied " + what + "."
 }
 
 // lastReply is free of control sequences, as it may be pasted into a shell.

@@ -74,7 +74,7 @@ func TestTabChoosesBothAndTheForkCanStillUndoEarlierTurns(t *testing.T) {
 	s.Provider.Queue(saying("ok"))
 	s.run("and now?")
 	messages := s.request(5).Messages
-	expectContains(t, messages[len(messages)-2].Context, "earlier state of these files:\n  a")
+	expectContains(t, messages[len(messages)-3].Context+messages[len(messages)-2].Context, "earlier state of these files:\n  a", s.status.Conversation)
 }
 
 func TestARewindThatIsRefusedOrDeclinedChangesNothing(t *testing.T) {

@@ -53,7 +53,7 @@ func (s *Sandbox) Start(ctx context.Context, command Command, confinement ports.
 		b.Hidden = trails(confinement.Hidden)
 		b.Protected = slices.Concat(protected, b.Hidden)
 		b.Readable = confinement.Readable
-		b.Writable = append(slices.Clone(confinement.Writable), private)
+		b.Writable = append(slices.DeleteFunc(slices.Clone(confinement.Writable), func(dir string) bool { return !exists(dir) }), private)
 		settings = append(settings, b.addScratchSpace(command.Env, len(confinement.Writable) > 0)...)
 	}
 	command.Env = environ.Override(slices.Clone(command.Env), settings)

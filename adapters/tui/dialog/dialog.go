@@ -69,6 +69,8 @@ func (d *Dialog) Update(question ports.Question) {
 			d.widget = &entry{}
 		case ports.Review:
 			d.widget = &review{}
+		case ports.Pane:
+			d.widget = &pane{}
 		default:
 			d.widget = &picker{}
 		}
@@ -151,7 +153,7 @@ func (d *Dialog) hints(space Space) (packed []string) {
 		last++
 	}
 	dot := " " + space.Theme.Dot + " "
-	for i, hint := range slices.Insert(hints, last, d.question.Keys...) {
+	for i, hint := range slices.DeleteFunc(slices.Insert(hints, last, d.question.Keys...), unlabelled) {
 		text := clip(keymap.Sequence{hint.Key}.String()+" "+hint.Label, space.Width, space)
 		if row := len(packed) - 1; i > 0 && rows.Width(packed[row]+dot+text) <= space.Width {
 			packed[row] += dot + text
@@ -164,6 +166,8 @@ func (d *Dialog) hints(space Space) (packed []string) {
 	}
 	return packed
 }
+
+func unlabelled(hint ports.KeyHint) bool { return hint.Label == "" }
 
 func title(text string, space Space) []string {
 	if text == "" {

@@ -1,0 +1,27 @@
+package tui
+
+import (
+	"testing"
+	"time"
+
+	"mirror/ports"
+)
+
+func TestAPaneStaysForItsKeysAndClosesOnSpace(t *testing.T) {
+	r := newRig(t, 40, 20)
+	r.emit(ports.Question{
+		ID: 1, Kind: ports.Pane, Title: "/btw two", Detail: "/btw one\n", Value: "It is **two**\x1b]0;x\a.",
+		Keys: []ports.KeyHint{{Key: "c", Label: "copy"}, {Key: "["}},
+	})
+	r.keys("[", "c")
+	r.wantSent(ports.Answer{Question: 1, Key: "["}, ports.Answer{Question: 1, Key: "c"})
+	r.wantScreenEnd("│ /btw one", "│ /btw two", "│", "│ It is two.", "│", "│ C copy · Esc close", "", "  manual · beam · high")
+	r.keys(" ")
+	r.wantSent(ports.Answer{Question: 1, Key: ports.KeyEscape})
+}
+
+func TestTheFooterShowsAWidgetsAge(t *testing.T) {
+	r := newRig(t, 40, 12)
+	r.showWidgets(ports.Widget{Text: "goal", Since: r.now.Add(-250 * time.Second)})
+	r.wantScreenEnd("  manual · m · goal 4m")
+}

@@ -1,0 +1,181 @@
+// Package aside is /btw: questions about the conversation that never enter it.
+package aside
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"mirror/domain/conversation"
+	"mirror/ports"
+)
+
+//go:embed question.md
+var guidance string
+
+const (
+	// maxEarlier bounds the side questions that a later one sees.
+	maxEarlier = 20
+	nothingRun = "The model asked for a tool. Side questions have none, so nothing was run."
+)
+
+// Ports is what side questions work with.
+type Ports struct {
+	// Fork starts a background agent from messages, and returns its name.
+	Fork func(w ports.Workspace, messages []*conversation.Message, prompt string) (string, error)
+	// Copy puts text on the clipboard, and says how that went.
+	Copy func(ctx context.Context, w ports.Workspace, text, what string) string
+}
+
+// exchange is a side question. Its outcome is set once done is closed.
+type exchange struct {
+	question string
+	done     chan struct{}
+	answer   string
+	err      error
+}
+
+func (e *exchange) finished() bool {
+	select {
+	case <-e.done:
+		return true
+	default:
+		return false
+	}
+}
+
+func (e *exchange) asked() *conversation.Message {
+	return &conversation.Message{Role: conversation.User, Text: e.question, Context: strings.TrimSpace(guidance)}
+}
+
+func (e *exchange) answered() *conversation.Message {
+	return &conversation.Message{Role: conversation.Assistant, Text: e.answer}
+}
+
+// thread is the side questions of one conversation, oldest first.
+type thread struct {
+	conversation string
+
+	mu        sync.Mutex
+	exchanges []*exchange
+	// panes counts those that are open, and question is the ID of the last.
+	panes, question int
+}
+
+type aside struct {
+	Ports
+	// threads holds a *thread for each workspace's folder.
+	threads sync.Map
+}
+
+// Extension returns the extension for side questions.
+func Extension(p Ports) ports.Extension {
+	a := &aside{Ports: p}
+	return ports.Extension{
+		Name: "btw", Description: "Side questions that stay out of the conversation.", TabOnly: true,
+		Commands: []ports.Command{{
+			CommandInfo: ports.CommandInfo{Name: "btw", Usage: "[question]", Summary: "Ask a side question, even while the agent works", Group: "Conversation"},
+			WhileBusy:   true, TakesPiped: true, Run: a.command,
+		}},
+		Observe: func(w ports.Workspace, event ports.Event) {
+			switch event := event.(type) {
+			case ports.Opened:
+				a.threads.Delete(w.Dir())
+			case ports.Question:
+				if event.Kind == ports.Pane {
+					a.thread(w).opened(w, event.ID)
+				}
+			}
+		},
+	}
+}
+
+func (a *aside) thread(w ports.Workspace) *thread {
+	t, _ := a.threads.LoadOrStore(w.Dir(), &thread{conversation: w.Status().Conversation})
+	return t.(*thread)
+}
+
+func (a *aside) command(ctx context.Context, w ports.Workspace, question string) error {
+	t := a.thread(w)
+	if question == "" {
+		if all := t.all(); len(all) > 0 {
+			return a.browse(ctx, w, t, all[len(all)-1])
+		}
+		return &ports.UsageError{Err: errors.New("there is no side question yet. Ask one with /btw QUESTION")}
+	}
+	e := &exchange{question: question, done: make(chan struct{})}
+	messages := t.add(w.History(), e)
+	if !w.Interactive() {
+		if t.ask(ctx, w, e, messages); e.err == nil {
+			w.Emit(ports.Notice{Text: e.answer})
+		}
+		return e.err
+	}
+	w.Go(func(ctx context.Context) {
+		t.ask(ctx, w, e, messages)
+		if !t.refresh(w) && ctx.Err() == nil && a.thread(w) == t {
+			w.Emit(ports.Notice{Text: "The answer to your side question is ready: /btw shows it."})
+		}
+	})
+	return a.browse(ctx, w, t, e)
+}
+
+func (t *thread) all() []*exchange {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.exchanges)
+}
+
+// add returns the messages that put a new question.
+func (t *thread) add(history conversation.History, next *exchange) []*conversation.Message {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	messages := closed(history)
+	t.exchanges = t.exchanges[max(len(t.exchanges)-maxEarlier, 0):]
+	for _, e := range t.exchanges {
+		if e.finished() && e.err == nil {
+			messages = append(messages, e.asked(), e.answered())
+		}
+	}
+	t.exchanges = append(t.exchanges, next)
+	return append(messages, next.asked())
+}
+
+// closed returns a history's messages, with a result for each call that is still running.
+func closed(history conversation.History) []*conversation.Message {
+	messages := history.Messages()
+	for _, entry := range history.Unanswered() {
+		entry.Message.Text = "This call has not finished yet."
+		messages = append(messages, entry.Message)
+	}
+	return messages
+}
+
+// ask offers the same prompt and tools as the main turn, so that the provider's cache serves.
+func (t *thread) ask(ctx context.Context, w ports.Workspace, e *exchange, messages []*conversation.Message) {
+	defer close(e.done)
+	request := ports.ModelRequest{CacheKey: t.conversation, Setup: w.History().Setup(), Messages: messages}
+	stored := request.Setup != nil
+	if !stored {
+		if request.Setup, e.err = w.Setup(ctx); e.err != nil {
+			return
+		}
+	}
+	var reply *conversation.Message
+	if reply, e.err = w.Generate(ctx, w.Status().Model, request); e.err != nil {
+		return
+	}
+	if stored {
+		w.Post(t.conversation, false, conversation.Spent(reply))
+	}
+	e.answer = reply.Text
+	if len(reply.Calls) > 0 {
+		e.answer += "\n\n" + nothingRun
+	} else if reply.Stop != "" {
+		e.answer += "\n\nThe answer was cut off."
+	}
+	e.answer = strings.TrimSpace(e.answer)
+}
