@@ -31,11 +31,13 @@ type Reader struct {
 	// Resolve and Dial are its only ways to the network.
 	Resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
+	// Proxy, if set, names the proxy that other requests take. It only explains a failure.
+	Proxy func(*http.Request) (*url.URL, error)
 }
 
 // NewReader returns a reader on the system's resolver.
 func NewReader() *Reader {
-	return &Reader{Resolve: net.DefaultResolver.LookupNetIP, Dial: (&net.Dialer{Timeout: dialTimeout}).DialContext}
+	return &Reader{Resolve: net.DefaultResolver.LookupNetIP, Dial: (&net.Dialer{Timeout: dialTimeout}).DialContext, Proxy: http.ProxyFromEnvironment}
 }
 
 // Fetch implements ports.Web. It shares no connection with another call, whose
@@ -62,7 +64,7 @@ func (r *Reader) Fetch(ctx context.Context, address string, allowed []netip.Addr
 	request.Header.Set("Accept", "text/markdown, text/html;q=0.9, */*;q=0.5")
 	response, err := client.Do(request)
 	if err != nil {
-		return ports.Page{}, cause(err, fetchTimeout)
+		return ports.Page{}, r.explain(request, cause(err, fetchTimeout))
 	}
 	defer response.Body.Close()
 	body, err := readBody(response.Body)
@@ -72,6 +74,16 @@ func (r *Reader) Fetch(ctx context.Context, address string, allowed []netip.Addr
 	page := ports.Page{URL: response.Request.URL.String(), Status: response.StatusCode}
 	page.Title, page.Text, err = toText(ctx, body, response.Header.Get("Content-Type"), response.Request.URL)
 	return page, err
+}
+
+// explain names the likely cause where a network lets nothing out but through its proxy.
+func (r *Reader) explain(request *http.Request, err error) error {
+	if _, unreachable := errors.AsType[net.Error](err); unreachable && r.Proxy != nil {
+		if proxy, _ := r.Proxy(request); proxy != nil {
+			return fmt.Errorf("%w. Pages are not read through your proxy, which would hide private addresses. Set FIRECRAWL_API_KEY, or fetch it with a command", err)
+		}
+	}
+	return err
 }
 
 // connect dials the very address that it checked, so a second look-up cannot change the answer.

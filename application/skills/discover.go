@@ -25,22 +25,27 @@ const (
 // discover returns a workspace's skills, on or off. A closer one replaces an earlier one of the same name.
 func (l *library) discover(w ports.Workspace) []skill {
 	var all []skill
-	search := func(folder, group, within string) {
+	search := func(folder, group, within, owner string) {
 		if info, err := l.files.Stat(folder); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
 			return
 		}
-		s := &search{library: l, w: w, group: group, within: within, earlier: all, visited: map[string]bool{}}
+		s := &search{library: l, w: w, group: group, within: within, owner: owner, earlier: all, visited: map[string]bool{}}
 		s.enter(folder, "", 0)
+		for i, earlier := range all {
+			if owner != "" && owner != earlier.owner && s.named(earlier.name) >= 0 { // neither plugin is the closer
+				all[i].name = earlier.owner + ":" + earlier.name
+			}
+		}
 		all = append(slices.DeleteFunc(all, func(earlier skill) bool { return s.named(earlier.name) >= 0 }), s.found...)
 	}
 	for _, extension := range w.Extensions() {
 		if extension.SkillFolders != nil && w.Enabled(extension.Name) {
 			for _, folder := range extension.SkillFolders(w) {
-				search(folder, extension.Name, folder)
+				search(folder, extension.Name, folder, ownerOf(folder))
 			}
 		}
 	}
-	search(filepath.Join(l.paths.Mirror, "skills"), "~/.mirror/skills", "")
+	search(filepath.Join(l.paths.Mirror, "skills"), "~/.mirror/skills", "", "")
 	dirs, _ := project.Dirs(l.files, w.Dir())
 	for _, dir := range dirs {
 		within := dirs[0]
@@ -50,17 +55,25 @@ func (l *library) discover(w ports.Workspace) []skill {
 		for _, owner := range []string{".claude", ".agents"} {
 			folder := filepath.Join(dir, owner, "skills")
 			group, _ := filepath.Rel(w.Dir(), folder)
-			search(folder, group, within)
+			search(folder, group, within, "")
 		}
 	}
 	return all
 }
 
+// ownerOf names a contributed folder's plugin or extension: the folder that holds its "skills".
+func ownerOf(folder string) string {
+	if at := strings.LastIndex(filepath.ToSlash(folder)+"/", "/skills/"); at > 0 {
+		folder = folder[:at]
+	}
+	return filepath.Base(folder)
+}
+
 // search is the walk through one skills folder.
 type search struct {
 	*library
-	w     ports.Workspace
-	group string
+	w            ports.Workspace
+	group, owner string
 	// within, if set, is the folder that no link may leave.
 	within         string
 	earlier, found []skill
@@ -168,6 +181,7 @@ func (s *search) load(folder, dir string, file fs.DirEntry, beside []fs.DirEntry
 		return err
 	}
 	found.name, found.dir, found.group = cmp.Or(mentionable(found.name), mentionable(folder)), dir, s.group
+	found.owner = s.owner
 	if at := s.named(found.name); at >= 0 {
 		return fmt.Errorf("%s is called %s too; give one of them another name", s.found[at].dir, found.name)
 	}

@@ -26,12 +26,17 @@ type skill struct {
 	name, description, body string
 	// dir has its symlinks resolved, and group says which skills folder it was found in.
 	dir, group string
+	// owner names the plugin or extension that brought it, if one did.
+	owner string
 	// listed lets the model load it unasked, and browsable puts it in the $ menu.
 	listed, browsable bool
 }
 
-// answersTo takes the name of the skill or of its folder, in lower case.
+// answersTo takes the name of the skill or of its folder, in lower case, also as owner:name.
 func (s skill) answersTo(name string) bool {
+	if s.owner != "" {
+		name = strings.TrimPrefix(name, strings.ToLower(s.owner)+":")
+	}
 	return name == strings.ToLower(s.name) || name == strings.ToLower(filepath.Base(s.dir))
 }
 

@@ -80,11 +80,12 @@ func rank(tools []ports.Tool, words []string) (found []ports.Tool) {
 	scores := map[string]int{}
 	for _, tool := range tools {
 		name, description := strings.ToLower(tool.Name), strings.ToLower(tool.Description)
+		parts := strings.FieldsFunc(name, func(r rune) bool { return r == '_' || r == '-' })
 		for _, word := range words {
 			switch {
 			case name == word || strings.HasSuffix(name, "__"+word):
 				scores[tool.Name] += 6
-			case len(word) > 2 && strings.Contains(name, strings.TrimSuffix(word, "s")):
+			case len(word) > 2 && strings.Contains(name, strings.TrimSuffix(word, "s")), slices.Contains(parts, word):
 				scores[tool.Name] += 3
 			case len(word) > 2 && strings.Contains(description, word):
 				scores[tool.Name]++

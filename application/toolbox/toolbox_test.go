@@ -125,3 +125,12 @@ func BenchmarkAStepWith500Tools(b *testing.B) {
 		history.Add(history.Update(setup)...)
 	}
 }
+
+func TestAShortWordFindsTheToolsThatHaveItWholeInTheirName(t *testing.T) {
+	c := &talk{t: t}
+	c.step("1 [read load_tools]")
+	late := []ports.Tool{tool("mcp__git__prune", "git", ""), tool("mcp__git__get_pr", "git", "")}
+	c.step("1 [read load_tools]", late...)
+	c.load("PR")
+	c.step("2 [read load_tools mcp__git__get_pr]", late...)
+}

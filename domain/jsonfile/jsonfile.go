@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
+	"strings"
 )
 
 // Error is a fault in a file, with the line to look at.
@@ -38,8 +40,30 @@ func Decode(path string, data []byte, target any) error {
 	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		offset, reason = wrong.Offset-1, "a JSON "+wrong.Value+" does not belong here"
 		if wrong.Field != "" {
-			reason = fmt.Sprintf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
+			// The path also has the names of embedded Go types, which the file has not.
+			reason = fmt.Sprintf("%q cannot be a JSON %s", wrong.Field[strings.LastIndex(wrong.Field, ".")+1:], wrong.Value)
 		}
+		reason += advice(wrong.Type.Kind())
 	}
 	return &Error{Path: path, Line: 1 + bytes.Count(data[:max(offset, 0)], []byte("\n")), Reason: reason}
+}
+
+// advice says how to write a value of the kind that was wanted.
+func advice(wanted reflect.Kind) string {
+	switch wanted {
+	case reflect.String:
+		return "; write a text in quotes"
+	case reflect.Bool:
+		return "; write true or false"
+	case reflect.Int, reflect.Int64:
+		return "; write a whole number"
+	case reflect.Float64:
+		return "; write a number"
+	case reflect.Slice:
+		return "; write a list in [ ]"
+	case reflect.Map, reflect.Struct:
+		return "; write an object in { }"
+	default:
+		return ""
+	}
 }

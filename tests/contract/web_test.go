@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"net/url"
 	"strings"
 	"sync"
 	"testing"
@@ -205,5 +206,18 @@ func TestFirecrawlIsRetriedTwiceForPassingFaultsOnly(t *testing.T) {
 		start := clock.Now()
 		_, err := firecrawlAt(t, clock, c.statuses...).Search(t.Context(), fake.CrawlerKey, "Hello", 1)
 		same(t, []any{clock.Now().Sub(start), fmt.Sprint(err)}, []any{c.waited, c.want})
+	}
+}
+
+func TestAnUnreachablePageNamesTheProxyThatWasNotUsed(t *testing.T) {
+	for proxy, named := range map[*url.URL]bool{nil: false, {Host: "proxy.example:3128"}: true} {
+		reader := &web.Reader{
+			Resolve: func(context.Context, string, string) ([]netip.Addr, error) {
+				return nil, &net.DNSError{Err: "no such host"}
+			},
+			Proxy: http.ProxyURL(proxy),
+		}
+		_, err := reader.Fetch(t.Context(), "https://public.example/", nil)
+		same(t, strings.Contains(err.Error(), "not read through your proxy"), named)
 	}
 }

@@ -115,3 +115,16 @@ func TestAFaultyPluginIsNotInstalled(t *testing.T) {
 		expectEqual(t, len(left), 0)
 	}
 }
+
+func TestTwoPluginsKeepTheirSkillsOfOneName(t *testing.T) {
+	w := newWorld(t)
+	s := w.start()
+	for _, name := range []string{"alpha", "beta"} {
+		putSkill(w, "/src/"+name+"/skills/tidy", "description: "+name, "The way of "+name)
+		s.answerPluginQuestion("/plugins install /src/"+name, ports.Yes)
+	}
+	request := requestFor(s, "$alpha:tidy")
+	expectEqual(t, skillsListed(request), []string{"alpha:tidy: alpha", "tidy: beta"})
+	expectContains(t, request.Last().Context, "The way of alpha")
+	expectContains(t, requestFor(s, "$beta:tidy").Last().Context, "The way of beta")
+}
