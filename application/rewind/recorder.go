@@ -115,13 +115,9 @@ func (r *Recorder) begin(w ports.Workspace) *recording {
 	return rec
 }
 
-func mayChange(action approval.Action) bool {
-	return action.Effect != approval.Read && action.Effect != approval.Network
-}
-
 // beforeRun lets a call go on even if it cannot be recorded, but says so.
 func (r *Recorder) beforeRun(ctx context.Context, w ports.Workspace, _ conversation.Call, plan ports.Plan) error {
-	if !mayChange(plan.Action) {
+	if !mayChangeFiles(plan.Action) {
 		return nil
 	}
 	t := r.track(w)
@@ -135,7 +131,7 @@ func (r *Recorder) beforeRun(ctx context.Context, w ports.Workspace, _ conversat
 }
 
 func (r *Recorder) afterRun(ctx context.Context, w ports.Workspace, plan ports.Plan, _ *conversation.Message) {
-	if mayChange(plan.Action) {
+	if mayChangeFiles(plan.Action) {
 		t := r.track(w)
 		t.mu.Lock()
 		defer t.mu.Unlock()
