@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/uptrace/bun"
 
@@ -50,11 +51,15 @@ func (h *Habits) Add(ctx context.Context, dir, text string, at time.Time) error 
 // Search implements ports.Prompts. Its queries stop at the limit, which one with a
 // computed order could not, and between them pass over the table once.
 func (h *Habits) Search(ctx context.Context, dir, query string, limit int) ([]string, error) {
-	pattern := "%" + strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(query) + "%"
+	escape := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace
 	var here, elsewhere []string
 	err := h.read(ctx, func(ctx context.Context, db *bun.DB) error {
 		matches := func(columns ...string) *bun.SelectQuery {
-			return db.NewSelect().Table("prompts").Column(columns...).Where(`text LIKE ? ESCAPE '\'`, pattern).Order("id DESC").Limit(int64(limit))
+			rows := db.NewSelect().Table("prompts").Column(columns...).Order("id DESC").Limit(int64(limit))
+			for _, part := range []string{rareEnd(query), query} {
+				rows = rows.Where(`text LIKE ? ESCAPE '\'`, "%"+escape(part)+"%")
+			}
+			return rows
 		}
 		var newest []promptRow
 		if err := matches("id", "dir", "text").Scan(ctx, &newest); err != nil {
@@ -77,6 +82,19 @@ func (h *Habits) Search(ctx context.Context, dir, query string, limit int) ([]st
 	})
 	found := slices.Concat(here, elsewhere)
 	return found[:min(limit, len(found))], ignoreMissing(err)
+}
+
+// rareEnd is the end of query from its least common character. LIKE tries a
+// match at each copy of a pattern's first character, so it rules rows out faster with this.
+func rareEnd(query string) string {
+	const common, shortest = "vbywgpfmucdlhrsnioate ", 4
+	end, best := query, len(common)
+	for at, r := range query {
+		if rank := strings.IndexRune(common, unicode.ToLower(r)); rank < best && len(query)-at >= shortest {
+			end, best = query[at:], rank
+		}
+	}
+	return end
 }
 
 // All implements ports.Preferences.

@@ -33,6 +33,8 @@ func TestPromptsOfThisFolderComeFirstAndNewestFirst(t *testing.T) {
 
 		same(t, search("", 5), []string{"Fix it", "100% of\n'a_b\\'", "fix that"})
 		same(t, search("FIX", 5), []string{"Fix it", "fix that"})
+		same(t, search("x that", 5), []string{"fix that"})
+		same(t, search("six that", 5), nil)
 		same(t, search("", 1), []string{"Fix it"})
 		same(t, search("", 2), []string{"Fix it", "100% of\n'a_b\\'"})
 		for _, query := range []string{"%", "_", "\\", "'"} {
