@@ -22,6 +22,16 @@ type Tree interface {
 	// Fence returns a time after the stamps of all earlier changes, and not after
 	// that of any later one. It may wait for up to undo.Tick.
 	Fence() int64
+	// Watch starts to note changes to the entries of folders. Not every system can.
+	Watch(dirs []string) (Watch, error)
+}
+
+// Watch is for one goroutine at a time.
+type Watch interface {
+	// Changed returns, sorted, the folders in which this machine may have changed an
+	// entry since the start. known is false if so much happened that some are missing.
+	Changed() (dirs []string, known bool)
+	Stop()
 }
 
 // Snapshots stores contents by their hashes, and the journals that refer to them.

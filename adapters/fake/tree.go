@@ -1,6 +1,7 @@
 package fake
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"mirror/domain/undo"
+	"mirror/ports"
 )
 
 // treeTime is the stamp of a tick. It is no whole second, which would mean a coarse clock.
@@ -74,3 +76,6 @@ func (f *Files) Now() int64 {
 
 // Fence implements ports.Tree.
 func (f *Files) Fence() int64 { return f.Now() }
+
+// Watch implements ports.Tree.
+func (*Files) Watch([]string) (ports.Watch, error) { return nil, errors.ErrUnsupported }

@@ -11,13 +11,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"mirror/ports"
 )
 
 // Disk implements ports.Files.
-type Disk struct{ exact bool }
+type Disk struct {
+	exact bool
+	// watched counts the folders of all watches.
+	watched atomic.Int64
+}
 
 // New returns the real file system.
 func New() *Disk { return &Disk{} }

@@ -3,9 +3,11 @@
 package files
 
 import (
+	"errors"
 	"path/filepath"
 
 	"mirror/domain/undo"
+	"mirror/ports"
 )
 
 // Stamps implements ports.Tree.
@@ -19,3 +21,6 @@ func (*Disk) Stamps(dir string, names []string) []undo.Stamp {
 
 // Fence implements ports.Tree. Here files are stamped by the real clock.
 func (d *Disk) Fence() int64 { return d.Now() }
+
+// Watch implements ports.Tree.
+func (*Disk) Watch([]string) (ports.Watch, error) { return nil, errors.ErrUnsupported }

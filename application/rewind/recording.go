@@ -21,7 +21,9 @@ type recording struct {
 	hurryOnce   sync.Once
 	baseline    snapshot
 	failure     error
-	reported    sync.Once
+	// watch, if a large tree has one, tells where to look for the user's saves.
+	watch    ports.Watch
+	reported sync.Once
 
 	mu      sync.Mutex
 	ended   bool
@@ -80,7 +82,11 @@ func (rec *recording) warmUp() {
 	if rec.failure = err; err != nil {
 		return
 	}
-	rec.baseline, rec.failure = rec.scan(rec.warming, rec.track, rec.w.Dir())
+	rec.takeBaseline()
+	if rec.watch != nil {
+		unlock := release
+		release = func() { unlock(); rec.tasks.Go(rec.watch.Stop) } // stopping takes milliseconds
+	}
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
 	if rec.ended {

@@ -19,6 +19,8 @@ type snapshot struct {
 	undo.Entry
 	entries  int
 	finished int64
+	// folders are the paths of those that were listed.
+	folders []string
 	// uncovered names the folders that were left out, with the reasons.
 	uncovered []string
 }
@@ -35,14 +37,14 @@ func (r *Recorder) snapshot(ctx context.Context, root, path string) (snapshot, e
 	if top.before, err = r.Snapshots.Latest(ctx, path); err != nil {
 		return snapshot{}, err
 	}
-	taken := snapshot{entries: r.survey(ctx, root, top)}
+	taken := snapshot{entries: r.survey(ctx, root, top, nil)}
 	top.trim()
 	listings := map[string][]undo.Entry{}
 	v.store(top, func(f *folder) {
 		if omitted := f.entry.State.Omitted; omitted != "" {
 			taken.uncovered = append(taken.uncovered, shown(root, f.path)+" ("+omitted+")")
 		} else {
-			listings[f.entry.Listing] = f.entries
+			listings[f.entry.Listing], taken.folders = f.entries, append(taken.folders, f.path)
 		}
 	})
 	if err := cmp.Or(ctx.Err(), v.flush()); err != nil {

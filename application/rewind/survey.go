@@ -27,6 +27,8 @@ type survey struct {
 	helpers chan struct{}
 	running sync.WaitGroup
 	entries atomic.Int64
+	// stirred, if set, has the only known folders that are worth entering.
+	stirred map[string]bool
 }
 
 // folder is a surveyed folder.
@@ -115,10 +117,13 @@ func (s *survey) compare(f *folder, names []string, stamps []undo.Stamp, listed 
 			f.unread = append(f.unread, i)
 			continue
 		}
+		child := &folder{path: filepath.Join(f.path, names[i]), entry: entry, before: f.entries[i]}
+		if s.stirred != nil && !s.stirred[child.path] && child.before.Stamp == stamp {
+			continue
+		}
 		if f.children == nil {
 			f.children = map[int]*folder{}
 		}
-		child := &folder{path: filepath.Join(f.path, names[i]), entry: entry, before: f.entries[i]}
 		f.children[i] = child
 		select {
 		case s.helpers <- struct{}{}:
@@ -184,8 +189,8 @@ func find(entries []undo.Entry, name string) undo.Entry {
 	return undo.Entry{}
 }
 
-func (r *Recorder) survey(ctx context.Context, root string, top *folder) (entries int) {
-	s := &survey{Recorder: r, ctx: ctx, root: root, started: r.Tree.Now(), helpers: make(chan struct{}, 2*min(runtime.GOMAXPROCS(0), 8))}
+func (r *Recorder) survey(ctx context.Context, root string, top *folder, stirred map[string]bool) (entries int) {
+	s := &survey{Recorder: r, ctx: ctx, root: root, stirred: stirred, started: r.Tree.Now(), helpers: make(chan struct{}, 2*min(runtime.GOMAXPROCS(0), 8))}
 	s.visit(top, nil)
 	s.running.Wait()
 	return int(s.entries.Load())
