@@ -5,6 +5,7 @@ package hooks
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -141,9 +142,16 @@ func (r *runner) projectSources(w ports.Workspace) (sources []projectSource) {
 	agreed := ledger().All(w)[w.Origin()]
 	for i, name := range []string{".mirror/hooks.json", ".claude/settings.json", ".claude/settings.local.json"} {
 		source := Source{Name: name, Remedy: "Review them with /hooks, or: mirror hooks"}
-		source.File, source.Fault = Read(r.Files, filepath.Join(w.Dir(), name), i > 0)
+		home := w.Dir()
+		if _, err := r.Files.Stat(filepath.Join(home, name)); errors.Is(err, fs.ErrNotExist) && agreed[name] != "" {
+			home = w.Origin() // a worktree lacks what is not committed, and must not lack its guards
+		}
+		source.File, source.Fault = Read(r.Files, filepath.Join(home, name), i > 0)
 		if len(source.Hooks)+len(source.Skipped) > 0 || source.Fault != nil || agreed[name] != "" {
 			source.Scripts = FindScripts(r.Files, w.Dir(), "CLAUDE_PROJECT_DIR", source.Commands())
+			if home != w.Dir() && source.Fault == nil {
+				source.Fault = source.Scripts.lacking(FindScripts(r.Files, home, "CLAUDE_PROJECT_DIR", source.Commands()))
+			}
 			sources = append(sources, projectSource{source, agreed[name]})
 		}
 	}

@@ -114,6 +114,16 @@ func (s Scripts) hash(files ports.Files, name string) string {
 	return fmt.Sprintf("%x", sha256.Sum256(data))
 }
 
+// lacking names a script that the origin of a worktree has, and the worktree has not.
+func (s Scripts) lacking(origin Scripts) error {
+	for _, name := range slices.Sorted(maps.Keys(origin.hashes)) {
+		if s.hashes[name] == "" {
+			return fmt.Errorf("%s is not in this worktree. Copy it from %s", name, origin.root)
+		}
+	}
+	return nil
+}
+
 // check keeps an edit to a script, which the model can make, from running unseen.
 func (s Scripts) check(files ports.Files) error {
 	for _, name := range slices.Sorted(maps.Keys(s.hashes)) {

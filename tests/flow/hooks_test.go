@@ -256,3 +256,21 @@ func TestAProjectsHooksRunOnlyAsTheUserSawThem(t *testing.T) {
 	expectContains(t, w.start().resultOfHookedCall(call), "ran")
 	expectEqual(t, len(told), 1)
 }
+
+func TestAWorktreeKeepsTheGuardsThatAreNotCommitted(t *testing.T) {
+	w := newWorld(t).repository("a", "text")
+	w.set("approval_mode", "auto")
+	w.Files.Put(project+"/.claude/settings.local.json", hookFile("PreToolUse", "Bash", "./guard.sh"))
+	w.Files.Put(project+"/guard.sh", "exit 2")
+	w.teachHook("guard.sh", fake.Prints("", "Guarded.", 2))
+	s := w.start()
+	s.answerPluginQuestion("/hooks", ports.Yes)
+	s.quit()
+
+	s = w.startBoard().worktree("fix")
+	call := toolCall("bash", "command", "echo ran")
+	expectContains(t, s.resultOfHookedCall(call), "Blocked", "guard.sh is not in this worktree. Copy it from "+project)
+	w.Files.Put(s.status.Dir+"/guard.sh", "exit 2")
+	s.run("/hooks list")
+	expectContains(t, s.resultOfHookedCall(call), "Guarded.")
+}
