@@ -124,7 +124,7 @@ func (p *page) commandLine(root *cobra.Command) {
 			if f.Shorthand != "" {
 				names = append(names, "-"+f.Shorthand)
 			}
-			if !f.Hidden {
+			if !f.Hidden && (!command.HasParent() || command.Root().LocalFlags().Lookup(f.Name) == nil) {
 				p.row(code(names...), usage)
 			}
 		}
