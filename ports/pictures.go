@@ -13,7 +13,7 @@ var ErrNotPicture = errors.New("not a PNG, JPEG, GIF, WebP, BMP or TIFF image")
 type Pictures interface {
 	// Fit returns a PNG, JPEG, GIF, WebP, BMP or TIFF image as a PNG or JPEG whose
 	// longer side is at most maxEdge pixels and which providers accept for size.
-	// One that already fits comes back byte for byte. It fails with ErrNotPicture,
-	// and refuses an image that is damaged or has too many pixels to unpack.
+	// One that already fits comes back byte for byte. Its Edge is set. It fails with
+	// ErrNotPicture, and refuses an image that is damaged or has too many pixels to unpack.
 	Fit(data []byte, maxEdge int) (conversation.Image, error)
 }

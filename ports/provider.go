@@ -15,6 +15,9 @@ type Provider interface {
 	Open(model.Endpoint) Model
 	// List returns the models that the endpoint serves. It fails with a *model.Failure.
 	List(context.Context, model.Endpoint) ([]model.Info, error)
+	// Window asks for one model's context window, where the list leaves that out.
+	// It is zero if the server does not say, for whatever reason.
+	Window(ctx context.Context, endpoint model.Endpoint, id string) int
 }
 
 // Model makes requests to one endpoint, one at a time. It encodes a message only
@@ -43,6 +46,9 @@ type ModelRequest struct {
 	Messages []*conversation.Message
 	// Schema, if set, is a JSON Schema to hold the reply to, where the server can.
 	Schema json.RawMessage
+	// Granted, if set, is called before Stream returns a reply, with the effort and
+	// output limit that were sent in place of any that the server has refused.
+	Granted func(effort model.Effort, maxTokens int) `json:"-"`
 }
 
 // Puller downloads models into an Ollama server.

@@ -11,7 +11,6 @@ import (
 
 	"mirror/adapters/fake"
 	"mirror/application/agent"
-	"mirror/application/compactor"
 	"mirror/application/connections"
 	"mirror/ports"
 )
@@ -23,8 +22,8 @@ var application = wire.NewSet(
 )
 
 // bundled orders the extensions, and so the system prompt, the tools and the commands.
-func bundled(launch ports.Launch, core coreExtensions, inference inferenceExtensions, tools toolExtensions, tasks taskExtensions, hooks hookExtensions, knowledge knowledgeExtensions, goals goalExtensions, habits habitExtensions, workspaces workspaceExtensions, rewind rewindExtensions, scripts scriptExtensions, servers *connections.Connections, python pythonExtensions, upkeep upkeepExtensions) []ports.Extension {
-	return slices.Concat[[]ports.Extension](core, inference, []ports.Extension{compactor.New(launch)}, tools, tasks, hooks, knowledge, goals, rewind, scripts, workspaces, []ports.Extension{servers.Extension()}, habits, python, upkeep)
+func bundled(core coreExtensions, inference inferenceExtensions, tools toolExtensions, tasks taskExtensions, hooks hookExtensions, knowledge knowledgeExtensions, goals goalExtensions, habits habitExtensions, workspaces workspaceExtensions, rewind rewindExtensions, scripts scriptExtensions, servers *connections.Connections, python pythonExtensions, upkeep upkeepExtensions) []ports.Extension {
+	return slices.Concat[[]ports.Extension](core, inference, tools, tasks, hooks, knowledge, goals, rewind, scripts, workspaces, []ports.Extension{servers.Extension()}, habits, python, upkeep)
 }
 
 // Fakes are the in-memory twins of all outbound ports.

@@ -5,6 +5,7 @@ import (
 
 	"mirror/application/accounting"
 	"mirror/application/agent"
+	"mirror/application/compactor"
 	"mirror/application/inference"
 	"mirror/application/web"
 	"mirror/ports"
@@ -17,8 +18,8 @@ var inferenceSet = wire.NewSet(
 	accounting.NewContextUsage, accounting.NewSpeed, newInferenceExtensions, keyVariables,
 )
 
-func newInferenceExtensions(models *inference.Models, usage *accounting.ContextUsage, speed *accounting.Speed) inferenceExtensions {
-	return inferenceExtensions{models.Extension(), models.Controls(), usage.Extension(), speed.Extension()}
+func newInferenceExtensions(launch ports.Launch, models *inference.Models, usage *accounting.ContextUsage, speed *accounting.Speed) inferenceExtensions {
+	return inferenceExtensions{models.Extension(), models.Controls(), usage.Extension(), speed.Extension(), compactor.New(launch, models)}
 }
 
 func keyVariables(models *inference.Models) ports.KeyVariables {

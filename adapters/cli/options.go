@@ -61,7 +61,7 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.Var((*count)(&l.MaxTokens), "max-tokens", "most tokens in one reply (default 64000)")
 	flags.Var((*count)(&l.ContextWindow), "context-window", "the model's context size in tokens")
 	flags.Var((*count)(&l.CompactionThreshold), "compaction-threshold", "summarise the history at this many tokens")
-	flags.StringVar(&l.CompactionModel, "compaction-model", "", "`id` of the model that writes summaries")
+	flags.StringVar(&l.CompactionModel, "compaction-model", "", "`model` that writes summaries, named as for --model")
 
 	flags.StringVar(&l.Agent, "agent", "", "take on the agent profile with this `name`")
 	flags.StringVar(&l.SystemPrompt, "system-prompt", "", "replace the built-in system prompt with `text`")

@@ -38,5 +38,5 @@ func (*Pictures) Fit(data []byte, maxEdge int) (conversation.Image, error) {
 	if longer := max(size.Width, size.Height); longer > maxEdge {
 		data = PNG(max(size.Width*maxEdge/longer, 1), max(size.Height*maxEdge/longer, 1))
 	}
-	return conversation.Image{MediaType: "image/png", Data: data}, nil
+	return conversation.Image{MediaType: "image/png", Data: data, Edge: min(max(size.Width, size.Height), maxEdge)}, nil
 }

@@ -46,6 +46,7 @@ type Provider struct {
 	requests []Request
 	arrived  chan struct{} // closed by the next request
 	models   map[string][]model.Info
+	windows  map[string]int
 	registry []model.Info
 	calls    int
 }
@@ -121,6 +122,23 @@ func (p *Provider) List(_ context.Context, endpoint model.Endpoint) ([]model.Inf
 		return nil, &model.Failure{Kind: model.Unreachable, Cause: "Could not connect to " + endpoint.BaseURL + ".", Advice: "Check that it is running."}
 	}
 	return slices.Clone(models), nil
+}
+
+// Describe sets the window that a model has when it is asked for by itself.
+func (p *Provider) Describe(id string, window int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.windows == nil {
+		p.windows = map[string]int{}
+	}
+	p.windows[id] = window
+}
+
+// Window implements ports.Provider.
+func (p *Provider) Window(_ context.Context, _ model.Endpoint, id string) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.windows[id]
 }
 
 // Pull implements ports.Puller.
@@ -245,6 +263,9 @@ func (m scriptedModel) Stream(ctx context.Context, request ports.ModelRequest, d
 	}
 	if err := cmp.Or(ctx.Err(), reply.Err); err != nil {
 		return nil, err
+	}
+	if request.Granted != nil {
+		request.Granted(request.Effort, request.MaxTokens)
 	}
 	return &conversation.Message{
 		Role: conversation.Assistant, Text: reply.Text, Reasoning: reply.Reasoning,

@@ -49,6 +49,9 @@ func TestWriteKeepsHardLinks(t *testing.T) {
 			t.Errorf("the other name holds %q, want %q", got, text)
 		}
 	}
+	if left, _ := os.ReadDir(path[:len(path)-len("/file")]); len(left) != 2 {
+		t.Errorf("left behind: %v", left)
+	}
 }
 
 func TestWriteKeepsExtendedAttributes(t *testing.T) {

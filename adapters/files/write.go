@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -48,7 +47,7 @@ func write(path string, data []byte, perm fs.FileMode) error {
 	info, err := folder.Lstat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return replace(folder, name, data, perm, func(*os.File) error { return nil })
+		return create(folder, name, data, perm)
 	case err != nil:
 		return err
 	case info.Mode()&fs.ModeSymlink != 0:
@@ -65,11 +64,11 @@ func write(path string, data []byte, perm fs.FileMode) error {
 	}
 	defer func() { _ = file.Close() }()
 	if hasOtherNames(info) {
-		return overwrite(file, data)
+		return overwrite(folder, file, data)
 	}
 	err = replace(folder, name, data, 0o600, func(twin *os.File) error { return imitate(twin, file, info) })
 	if errors.Is(err, errNoTwin) || errors.Is(err, fs.ErrPermission) || isMountPoint(err) {
-		return overwrite(file, data)
+		return overwrite(folder, file, data)
 	}
 	return err
 }
@@ -112,6 +111,10 @@ func isFile(file *os.File, info fs.FileInfo) bool {
 	return err == nil && os.SameFile(own, info)
 }
 
+func create(folder *os.Root, name string, data []byte, perm fs.FileMode) error {
+	return replace(folder, name, data, perm, func(*os.File) error { return nil })
+}
+
 func replace(folder *os.Root, target string, data []byte, perm fs.FileMode, finish func(*os.File) error) (err error) {
 	name := ".mirror-" + rand.Text() + ".tmp"
 	twin, err := folder.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
@@ -137,32 +140,4 @@ func replace(folder *os.Root, target string, data []byte, perm fs.FileMode, fini
 		return err
 	}
 	return folder.Rename(name, target)
-}
-
-// overwrite changes a file in place, and puts the old content back on failure.
-func overwrite(file *os.File, data []byte) error {
-	old, err := io.ReadAll(file)
-	if err != nil {
-		return err
-	}
-	// Growing comes first, so that a full disk is met before anything is lost.
-	shared := min(len(old), len(data))
-	if _, err = file.WriteAt(data[shared:], int64(shared)); err == nil {
-		err = setContent(file, data[:shared], len(data))
-	}
-	if err != nil {
-		_ = setContent(file, old, len(old))
-	}
-	return err
-}
-
-func setContent(file *os.File, start []byte, size int) error {
-	_, err := file.WriteAt(start, 0)
-	if cut := file.Truncate(int64(size)); err == nil {
-		err = cut
-	}
-	if err != nil {
-		return err
-	}
-	return file.Sync()
 }

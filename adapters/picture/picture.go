@@ -49,7 +49,7 @@ func (*Scaler) Fit(data []byte, maxEdge int) (conversation.Image, error) {
 	}
 	longer := max(size.Width, size.Height)
 	if longer <= maxEdge && len(data) <= maxBytes && (format == "png" || format == "jpeg") {
-		return conversation.Image{MediaType: "image/" + format, Data: data}, nil
+		return conversation.Image{MediaType: "image/" + format, Data: data, Edge: longer}, nil
 	}
 	turn := upright
 	if format == "jpeg" {
@@ -57,7 +57,7 @@ func (*Scaler) Fit(data []byte, maxEdge int) (conversation.Image, error) {
 	}
 	for edge := min(longer, maxEdge); ; edge = edge * 3 / 4 {
 		fitted, err := encode(scale(source, turn, float64(edge)/float64(longer)), format != "jpeg")
-		if err != nil || len(fitted.Data) <= maxBytes {
+		if fitted.Edge = edge; err != nil || len(fitted.Data) <= maxBytes {
 			return fitted, err
 		}
 	}

@@ -42,6 +42,15 @@ func (r *Router) List(ctx context.Context, endpoint model.Endpoint) ([]model.Inf
 	return models, conn.Explain(ctx, err)
 }
 
+// Window implements ports.Provider. The other protocols say no more of one model than in their lists.
+func (r *Router) Window(ctx context.Context, endpoint model.Endpoint, id string) int {
+	protocol, conn := r.route(endpoint)
+	if _, isChat := protocol.(chat.Protocol); !isChat {
+		return 0
+	}
+	return chat.Window(ctx, conn, id)
+}
+
 func (r *Router) route(endpoint model.Endpoint) (link.Protocol, *link.Conn) {
 	if endpoint.Service.BaseURL == "" {
 		endpoint.Service.Dialect = dialectAt(endpoint.BaseURL)

@@ -20,6 +20,8 @@ type client struct {
 	model    ports.Model
 	// reached is set once the endpoint has answered.
 	reached bool
+	// refusedLimit is the model whose refusal of the output limit the user knows of.
+	refusedLimit string
 }
 
 // reply gets the model's next message and stores it.

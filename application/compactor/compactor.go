@@ -13,11 +13,19 @@ import (
 	"mirror/ports"
 )
 
-type compactor struct{ launch ports.Launch }
+// Models knows which model writes summaries.
+type Models interface {
+	Summariser(ports.Workspace) model.Selection
+}
+
+type compactor struct {
+	launch ports.Launch
+	models Models
+}
 
 // New returns the extension that compacts: at the threshold, after an overflow and on request.
-func New(launch ports.Launch) ports.Extension {
-	c := compactor{launch}
+func New(launch ports.Launch, models Models) ports.Extension {
+	c := compactor{launch, models}
 	return ports.Extension{
 		Name:          "compaction",
 		Required:      true,

@@ -1,7 +1,6 @@
 package compactor
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -25,8 +24,8 @@ var errNoSummary = errors.New("the model wrote no summary")
 // summarise returns an account of the older messages. It cannot fail for their
 // length: it goes on to smaller pieces, and at last does without a model.
 func (c compactor) summarise(ctx context.Context, w ports.Workspace, plan compaction.Plan, instructions string) (string, error) {
-	selection := w.Status().Model
-	selection.ID, selection.Effort = cmp.Or(c.launch.CompactionModel, selection.ID), model.EffortLow
+	selection := c.models.Summariser(w)
+	selection.Effort = model.EffortLow
 	s := summariser{w: w, selection: selection, plan: plan, instructions: instructions}
 	for size := w.ModelInfo(ctx, selection).Window / 2; size >= minPiece; {
 		pieces := plan.Pieces(size)

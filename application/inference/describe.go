@@ -43,14 +43,14 @@ func (m *Models) infoCommand(ctx context.Context, w ports.Workspace, args string
 		return fmt.Errorf("name one of its models: /model-info %s/<model>", prefix(at.service()))
 	}
 	list := m.current(ctx, w, at)
-	listed, isListed := list.find(selection.ID)
-	info := m.CachedInfo(selection)
+	_, isListed := list.find(selection.ID)
+	info := m.Info(ctx, w, selection)
 	address, _ := m.address(at)
 
 	window := model.Count(info.Window) + " tokens"
 	if m.launch.ContextWindow == info.Window {
 		window += " (--context-window)"
-	} else if listed.Window == 0 && info.Window == model.Known(at.api, info.ID).Window {
+	} else if m.listed(selection).Window == 0 && info.Window == model.Known(at.api, info.ID).Window {
 		window += " (built-in figure)"
 	}
 	output, efforts, images, price := "unknown", "unknown", "sent", "unknown"

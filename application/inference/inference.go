@@ -47,10 +47,12 @@ type Models struct {
 
 	mu sync.Mutex
 	// launched is where --api-key may go.
-	launched  *server
-	endpoints map[server]model.Endpoint
-	listings  map[server]*listing
-	infos     map[served]model.Info
+	launched *server
+	// summariser is what --compaction-model named at launch.
+	summariser *model.Selection
+	endpoints  map[server]model.Endpoint
+	listings   map[server]*listing
+	infos      map[served]model.Info
 	// windows are those that overflow errors have stated.
 	windows map[served]int
 	pulled  map[served]bool

@@ -18,7 +18,11 @@ func (m *Models) Info(ctx context.Context, w ports.Workspace, selection model.Se
 	}
 	// Ollama refuses an effort for a model that cannot think, and only its list tells.
 	if m.launch.ContextWindow == 0 || serverOf(selection).service().Protocol == model.Ollama {
-		if list := m.current(ctx, w, serverOf(selection)); ctx.Err() != nil || list.failure != nil && !list.live {
+		patient, cancel := context.WithTimeout(ctx, promptPatience) // one wait for both questions
+		defer cancel()
+		list := m.current(ctx, w, serverOf(selection))
+		m.askWindow(patient, w, selection)
+		if ctx.Err() != nil || list.failure != nil && !list.live {
 			return m.CachedInfo(selection) // nobody was asked, so the next call may
 		}
 	}
@@ -32,6 +36,16 @@ func (m *Models) CachedInfo(selection model.Selection) model.Info {
 	if info, known := recall(m, m.infos, servedOf(selection)); known {
 		return info
 	}
+	info := m.listed(selection).Or(model.Known(selection.API, selection.ID))
+	info.Window = cmp.Or(m.launch.ContextWindow, info.Window)
+	if stated, found := recall(m, m.windows, servedOf(selection)); found {
+		info.Window = min(info.Window, stated)
+	}
+	return info
+}
+
+// listed is what a server has said of a model.
+func (m *Models) listed(selection model.Selection) model.Info {
 	list := m.cached(serverOf(selection))
 	info, listed := list.find(selection.ID)
 	if !listed && len(list.Models) == 1 && selection.API != ollama && selection.API != ollamaCloud &&
@@ -39,12 +53,7 @@ func (m *Models) CachedInfo(selection model.Selection) model.Info {
 		// A server with one model answers to other names for it.
 		info = list.Models[0]
 	}
-	info.ID = selection.ID
-	info = info.Or(model.Known(selection.API, selection.ID))
-	info.Window = cmp.Or(m.launch.ContextWindow, info.Window)
-	if stated, found := recall(m, m.windows, servedOf(selection)); found {
-		info.Window = min(info.Window, stated)
-	}
+	info.ID, info.Window = selection.ID, cmp.Or(info.Window, list.Windows[selection.ID])
 	return info
 }
 

@@ -5,7 +5,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -28,6 +30,8 @@ type listing struct {
 	// Asked is the time of the last attempt, successful or not.
 	Asked  time.Time    `json:"asked"`
 	Models []model.Info `json:"models"`
+	// Windows are the answers for single models that the list gave none, zero included.
+	Windows map[string]int `json:"windows,omitempty"`
 
 	// live means that this process made that attempt, and failure is how it went.
 	live    bool
@@ -116,14 +120,40 @@ func (m *Models) fetch(ctx context.Context, w ports.Workspace, at server, patien
 	// Of failures, only a wait is worth sparing the next launch.
 	unchanged := m.isOwn(at) && sameModels(models, last.Models)
 	if !unchanged && (err == nil || limited.Err() != nil) {
-		data, _ := json.Marshal(next)
-		_ = m.ports.Files.Write(m.listingPath(at), data, 0o600) // a cache that cannot be written only costs time
+		m.saveListing(at, next)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.listings[at] = next
 	clear(m.infos)
 	return next
+}
+
+// askWindow asks for the window of a model that its server's list gives none.
+func (m *Models) askWindow(ctx context.Context, w ports.Workspace, selection model.Selection) {
+	at := serverOf(selection)
+	list := *m.cached(at)
+	if _, asked := list.Windows[selection.ID]; asked || m.listed(selection).Window > 0 {
+		return
+	}
+	found, err := m.access(w, at)
+	if err != nil {
+		return
+	}
+	list.Windows = map[string]int{selection.ID: m.ports.Provider.Window(ctx, found.Endpoint, selection.ID)}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return
+	}
+	maps.Copy(list.Windows, m.cached(at).Windows)
+	keep(m, m.listings, at, &list)
+	if !m.isOwn(at) && list.failure == nil {
+		m.saveListing(at, &list)
+	}
+}
+
+func (m *Models) saveListing(at server, list *listing) {
+	data, _ := json.Marshal(list)
+	_ = m.ports.Files.Write(m.listingPath(at), data, 0o600) // a cache that cannot be written only costs time
 }
 
 func sameModels(a, b []model.Info) bool {

@@ -33,6 +33,9 @@ func (m *Models) Select(ctx context.Context, w ports.Workspace) (model.Selection
 	if err == nil {
 		selection.Effort, err = m.launchEffort(configuredEffort(w), saved[effortPreference(selection)])
 	}
+	if err == nil {
+		err = m.selectSummariser(w, selection, file)
+	}
 	if err != nil {
 		return model.Selection{}, &ports.UsageError{Err: err}
 	}

@@ -65,6 +65,8 @@ func (m *Message) IsEmpty() bool {
 type Image struct {
 	MediaType string `json:"media_type"`
 	Data      []byte `json:"data"`
+	// Edge, if set, says that Data is sound and fit to send, with no side longer than so many pixels.
+	Edge int `json:"edge,omitzero"`
 	// Path is where the user can open it.
 	Path string `json:"path,omitempty"`
 }

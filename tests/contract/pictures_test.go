@@ -22,7 +22,7 @@ func eachPictures(t *testing.T, test func(*testing.T, ports.Pictures)) {
 func TestPicturesLeaveAnImageThatFitsAlone(t *testing.T) {
 	eachPictures(t, func(t *testing.T, pictures ports.Pictures) {
 		data := fake.PNG(40, 20)
-		if got, err := pictures.Fit(data, 40); err != nil || got.MediaType != "image/png" || !bytes.Equal(got.Data, data) {
+		if got, err := pictures.Fit(data, 40); err != nil || got.MediaType != "image/png" || !bytes.Equal(got.Data, data) || got.Edge != 40 {
 			t.Errorf("got %+v, %v", got, err)
 		}
 	})
@@ -33,7 +33,7 @@ func TestPicturesShrinkInProportion(t *testing.T) {
 		for from, want := range map[image.Point]image.Point{{400, 200}: {100, 50}, {1, 1000}: {1, 100}} {
 			fitted, err := pictures.Fit(fake.PNG(from.X, from.Y), 100)
 			size, format, _ := image.DecodeConfig(bytes.NewReader(fitted.Data))
-			if err != nil || image.Pt(size.Width, size.Height) != want || fitted.MediaType != "image/"+format {
+			if err != nil || image.Pt(size.Width, size.Height) != want || fitted.MediaType != "image/"+format || fitted.Edge != 100 {
 				t.Errorf("%v: got %dx%d as %s, %v", from, size.Width, size.Height, fitted.MediaType, err)
 			}
 		}

@@ -233,3 +233,26 @@ func TestModelListsGiveLimitsEffortsAndPrices(t *testing.T) {
 		})
 	}
 }
+
+func TestTheWindowOfOneModelCanBeAskedFor(t *testing.T) {
+	eachExchange(t, []string{"openai-chat-completions", "fake"}, func(t *testing.T, k *exchange) {
+		if k.fake != nil {
+			k.fake.Describe("lab/m?", 9000)
+		} else {
+			k.server.Handle("GET /v1/models/lab/m%3F", func(w http.ResponseWriter, _ *http.Request) {
+				_, _ = w.Write([]byte(`{"id":"lab/m?","max_model_len":9000}`))
+			})
+		}
+		wireEqual(t, []int{k.provider.Window(t.Context(), k.endpoint, "lab/m?"), k.provider.Window(t.Context(), k.endpoint, "other")}, []int{9000, 0})
+	})
+}
+
+func TestAReplyComesWithTheEffortAndLimitThatWereGranted(t *testing.T) {
+	eachProvider(t, func(t *testing.T, k *exchange) {
+		var granted []any
+		k.request.Effort = model.EffortHigh
+		k.request.Granted = func(effort model.Effort, maxTokens int) { granted = append(granted, effort, maxTokens) }
+		k.step(thoughtfulCall())
+		wireEqual(t, granted, []any{model.EffortHigh, 8000})
+	})
+}

@@ -213,9 +213,9 @@ func TestImagesAreScaledThenShrunkThenLeftOut(t *testing.T) {
 		k.say("", wireImages(1, 3000)...)
 		k.step(thoughtfulCall())
 		k.request.Messages[2].Images = wireImages(1, 50)
-		wireContains(t, k.fail(model.Transient, refusal).Advice, "smaller size")
+		wireContains(t, k.fail(model.Transient, refusal).Cause, "smaller size")
 		wireEqual(t, k.imageWidths(), []int{2000, 50})
-		wireContains(t, k.fail(model.Transient, refusal).Advice, "a note in place")
+		wireContains(t, k.fail(model.Transient, refusal).Cause, "a note in place")
 		wireEqual(t, k.imageWidths(), []int{1000, 50})
 		k.step(done)
 		k.say("And this?", wireImages(1, 70)...)
@@ -231,4 +231,12 @@ func TestATextOnlyModelGetsANoteForAnImage(t *testing.T) {
 		k.step(modelserver.Reply{Text: "I cannot."})
 		wireEqual(t, k.sent().Last(), modelserver.Message{Role: conversation.User, Text: "Look\n[Image /shot.png is left out: this model reads only text.]"})
 	})
+}
+
+func TestAnImageKnownToFitIsNotDecodedAgain(t *testing.T) {
+	k := newExchange(t, "openai-chat-completions")
+	k.say("Look", conversation.Image{MediaType: "image/png", Data: []byte("opaque"), Edge: 2000})
+	k.resume()
+	k.step(modelserver.Reply{Text: "Seen."})
+	wireEqual(t, len(k.sent().Last().Images), 1)
 }

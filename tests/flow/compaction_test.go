@@ -171,3 +171,30 @@ func TestAutocompactSetsTheThresholdByScopeAndModel(t *testing.T) {
 		expectContains(t, noticeText(s.run("/autocompact "+step[0])), step[1])
 	}
 }
+
+func TestTheCompactionModelIsNamedAsTheMainOneIs(t *testing.T) {
+	for _, c := range []struct{ api, name, wantService, wantID, wantKey string }{
+		{"", "groq/small", "groq", "small", "groq-key"},
+		{"", "small", "reflection", "small", "test-reflection-key"},
+		{"openrouter", "groq/small", "openrouter", "groq/small", "router-key"},
+	} {
+		w := newWorld(t)
+		w.Env["GROQ_API_KEY"], w.Env["OPENROUTER_API_KEY"] = "groq-key", "router-key"
+		w.Launch.API, w.Launch.Model, w.Launch.CompactionModel = c.api, "main", c.name
+		narrowModel(w, 8000)
+		s := w.start()
+		s.run("hi")
+		s.run("/compact")
+
+		got := w.request(2)
+		expectEqual(t, []string{got.Endpoint.Service.Name, got.Model.ID, got.Endpoint.Key}, []string{c.wantService, c.wantID, c.wantKey})
+	}
+}
+
+func TestACompactionModelOutOfReachIsRefusedAtLaunch(t *testing.T) {
+	for name, says := range map[string]string{"grog/small": "Did you mean", "groq/small": "GROQ_API_KEY"} {
+		w := newWorld(t)
+		w.Launch.CompactionModel = name
+		expectContains(t, await[ports.Quit](w.launch()).Error, "--compaction-model", says)
+	}
+}

@@ -135,3 +135,22 @@ Images    sent
 Price     $4/$20 per million tokens, in/out`)
 	expectContains(t, noticeText(s.run("/model-info")), "reflection/"+beam, "Images    not taken", "Price     unknown")
 }
+
+func TestAWindowThatTheListLacksIsAskedForAndKept(t *testing.T) {
+	w := newWorld(t)
+	w.Provider.Serve("reflection", model.Info{ID: beam})
+	w.Provider.Describe(beam, 40_000)
+	expectEqual(t, probe(w.start()).Model.Window, 40_000)
+
+	w.Provider = fake.NewProvider()
+	expectEqual(t, probe(w.start()).Model.Window, 40_000)
+}
+
+func TestTheStatusShowsTheEffortThatTheListAllows(t *testing.T) {
+	w := newWorld(t)
+	launchFlags("vllm", "m", "")(w)
+	w.Provider.Serve("vllm", model.Info{ID: "m", Efforts: []model.Effort{"low", "medium"}})
+	s := w.start()
+	sent := probe(s).Effort
+	expectEqual(t, []model.Effort{sent, s.status.Model.Effort}, []model.Effort{"medium", "medium"})
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"net/url"
 	"slices"
 	"strconv"
 
@@ -73,6 +74,15 @@ func (Protocol) List(ctx context.Context, conn *link.Conn) ([]model.Info, error)
 		}
 	}
 	return models, nil
+}
+
+// Window returns the context window in a model's own record, or else zero.
+func Window(ctx context.Context, conn *link.Conn, id string) int {
+	var entry listed
+	if conn.Ask(ctx, (&url.URL{Path: "models/" + id}).EscapedPath(), nil, &entry) != nil {
+		return 0
+	}
+	return max(entry.info().Window, 0)
 }
 
 func (l listed) info() model.Info {

@@ -43,12 +43,14 @@ func (c *Client) Stream(ctx context.Context, request ports.ModelRequest, delta f
 		reply := &Reply{delta: delta, transcript: &c.transcript}
 		err := c.attempt(ctx, turn, offer, post, reply)
 		if err == nil {
-			c.terms = offer
+			if c.terms = offer; request.Granted != nil {
+				request.Granted(offer.effort(request.Effort), offer.limit(request.MaxTokens))
+			}
 			return reply.message(c.conn.Endpoint.Origin(request.Model.ID))
 		}
 		if complaint, ok := errors.AsType[*Complaint](err); ok && reply.size == 0 && ctx.Err() == nil && complaint.negotiable() {
 			if notice := c.concedeImages(complaint, turn); notice != "" {
-				return nil, &model.Failure{Kind: model.Transient, Cause: c.conn.quote("refused an image", complaint), Advice: notice}
+				return nil, &model.Failure{Kind: model.Transient, Cause: c.conn.quote("refused an image", complaint) + " " + notice, Advice: "Send a message to try again."}
 			}
 			if offer.concede(complaint, turn, post) {
 				continue

@@ -31,7 +31,7 @@ func (a *album) attach(adapted, m *conversation.Message, b basis) {
 		if b.imageless.has(m) {
 			reason = "the server refused it"
 		} else if !b.textOnly {
-			fitted, err := a.pictures.Fit(image.Data, cmp.Or(b.imageEdge, imageEdge))
+			fitted, err := a.fit(image, cmp.Or(b.imageEdge, imageEdge))
 			if err == nil {
 				adapted.Images, a.sent = append(adapted.Images, fitted), true
 				continue
@@ -43,6 +43,14 @@ func (a *album) attach(adapted, m *conversation.Message, b basis) {
 		}
 		adapted.Text += "[" + strings.TrimSpace("Image "+image.Path) + " is left out: " + reason + ".]"
 	}
+}
+
+// fit spares a resumed conversation the decoding of each image that it holds.
+func (a *album) fit(image conversation.Image, edge int) (conversation.Image, error) {
+	if image.Edge > 0 && image.Edge <= edge {
+		return image, nil
+	}
+	return a.pictures.Fit(image.Data, edge)
 }
 
 // DataURL returns the image as a data: URL.

@@ -47,24 +47,29 @@ func mark(messages []*conversation.Message) *marked {
 
 func (s *marked) has(m *conversation.Message) bool { return s != nil && s.messages[m] }
 
-func (t terms) apply(request ports.ModelRequest, endpoint model.Endpoint) *Turn {
-	for next, refused := t.efforts[request.Effort]; refused; next, refused = t.efforts[next] {
-		request.Effort = next
+// effort and limit return what is sent in place of the wanted value.
+func (t terms) effort(wanted model.Effort) model.Effort {
+	for next, refused := t.efforts[wanted]; refused; next, refused = t.efforts[next] {
+		wanted = next
 	}
-	if request.Model.NoReasoning {
+	return wanted
+}
+
+func (t terms) limit(wanted int) int {
+	if t.noLimit {
+		return 0
+	}
+	return min(wanted, cmp.Or(t.outputCap, wanted))
+}
+
+func (t terms) apply(request ports.ModelRequest, endpoint model.Endpoint) *Turn {
+	if request.Effort = t.effort(request.Effort); request.Model.NoReasoning {
 		request.Effort = ""
 	}
 	if endpoint.Service.Dialect.NeedsLimit {
 		request.MaxTokens = cmp.Or(request.MaxTokens, request.Model.MaxOutput, defaultOutputLimit)
 	}
-	for _, most := range []int{request.Model.MaxOutput, t.outputCap} {
-		if most > 0 {
-			request.MaxTokens = min(request.MaxTokens, most)
-		}
-	}
-	if t.noLimit {
-		request.MaxTokens = 0
-	}
+	request.MaxTokens = t.limit(min(request.MaxTokens, cmp.Or(request.Model.MaxOutput, request.MaxTokens)))
 	if t.noSchema {
 		request.Schema = nil
 	}

@@ -1,0 +1,48 @@
+package inference
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"mirror/domain/model"
+	"mirror/ports"
+)
+
+// Summariser returns the model that writes a workspace's summaries.
+func (m *Models) Summariser(w ports.Workspace) model.Selection {
+	current := w.Status().Model
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return *cmp.Or(m.summariser, &current)
+}
+
+// selectSummariser reads --compaction-model by the rules of --model. It does so at
+// launch, so that a wrong name does not first show once the window is full.
+func (m *Models) selectSummariser(w ports.Workspace, launched model.Selection, file modelsFile) (err error) {
+	name := strings.TrimSpace(m.launch.CompactionModel)
+	m.mu.Lock()
+	chosen := m.summariser != nil
+	m.mu.Unlock()
+	if name == "" || chosen {
+		return nil
+	}
+	selection := serverOf(launched).selection(name)
+	if strings.TrimSpace(m.launch.API+m.launch.BaseURL) == "" {
+		selection, err = resolve(name, launched, file)
+	}
+	if err == nil && selection.ID == "" {
+		err = errors.New("name a model too, as in provider/model")
+	}
+	if err == nil && serverOf(selection) != serverOf(launched) {
+		_, err = m.access(w, serverOf(selection))
+	}
+	if err != nil {
+		return fmt.Errorf("--compaction-model: %w", err)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.summariser = &selection
+	return nil
+}
