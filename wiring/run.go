@@ -24,7 +24,11 @@ func Run(ctx context.Context, version string, args []string) (int, error) {
 	}
 	command := cli.New(version, os.LookupEnv, cli.FrontEnds{
 		Terminal: func(ctx context.Context, launch ports.Launch, prompt string) error {
-			return withAgent(launch, func(agent ports.Agent, _ func()) error { return runTerminal(ctx, agent, launch, prompt) })
+			return withAgent(launch, func(agent ports.Agent, stop func()) error {
+				defer headless.Leftovers(ctx, agent, streams)
+				defer stop()
+				return runTerminal(ctx, agent, launch, prompt)
+			})
 		},
 		Headless: func(ctx context.Context, launch ports.Launch, prompt string) error {
 			return runTask(ctx, launch, prompt, streams)

@@ -95,7 +95,9 @@ func New(parts Parts) (*Agent, func()) {
 		a.stop() // under mu, so that nothing opens after it
 		a.mu.Unlock()
 		a.alive.Wait()
-		a.prompts.close()
+		if err := a.prompts.close(); err != nil {
+			a.outbox.push(ports.Envelope{Workspace: a.home, Event: ports.Notice{Level: ports.Error, Text: err.Error()}})
+		}
 		a.outbox.close()
 	}
 }

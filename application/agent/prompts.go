@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"mirror/ports"
 )
@@ -21,9 +23,16 @@ type promptHistory struct {
 	stop  context.CancelFunc
 
 	mu sync.Mutex
+	// unsaved is what the store has yet to take, oldest first.
+	unsaved []typedPrompt
 	// written is closed once all that was added so far is dealt with.
 	written chan struct{}
 	warn    sync.Once
+}
+
+type typedPrompt struct {
+	dir, text string
+	at        time.Time
 }
 
 func newPromptHistory(store ports.Prompts, clock ports.Clock) *promptHistory {
@@ -41,51 +50,80 @@ func (w *Workspace) remember(text string) {
 	h.mu.Lock()
 	earlier := h.written
 	h.written = done
+	h.unsaved = append(h.unsaved, typedPrompt{w.dir, strings.ReplaceAll(storable(text), "\x00", ""), h.clock.Now()})
 	h.mu.Unlock()
 	go func() {
 		defer close(done)
 		<-earlier
-		if err := w.guard(func() error { return h.add(w.dir, strings.ReplaceAll(storable(text), "\x00", "")) }); err != nil {
-			h.warn.Do(func() { w.report(fmt.Errorf("cannot store the prompt history: %w", err)) })
+		for h.ctx.Err() == nil {
+			err := w.guard(h.flush)
+			if err != nil {
+				h.warn.Do(func() {
+					w.Emit(ports.Notice{Level: ports.Warning, Text: fmt.Sprintf("Cannot store the prompt history yet: %v. mirror keeps it and tries again.", err)})
+				})
+			}
+			if !errors.Is(err, ports.ErrBusy) || h.clock.Sleep(h.ctx, busyStorePause) != nil {
+				return
+			}
 		}
 	}()
 }
 
-// add waits out a busy store until mirror exits.
-func (h *promptHistory) add(dir, text string) error {
-	at := h.clock.Now()
-	for {
-		err := h.store.Add(context.WithoutCancel(h.ctx), dir, text, at)
-		if !errors.Is(err, ports.ErrBusy) || h.clock.Sleep(h.ctx, busyStorePause) != nil {
+// flush stores what waits, up to the first failure. It has one caller at a time.
+func (h *promptHistory) flush() error {
+	for _, next := range h.waiting() {
+		if err := h.store.Add(context.WithoutCancel(h.ctx), next.dir, next.text, next.at); err != nil {
 			return err
 		}
+		h.mu.Lock()
+		h.unsaved = h.unsaved[1:]
+		h.mu.Unlock()
 	}
+	return nil
 }
 
-func (h *promptHistory) flushed() <-chan struct{} {
+func (h *promptHistory) waiting() []typedPrompt {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.written
+	return h.unsaved
 }
 
+// search never waits for the writer: it finds the unsaved prompts itself.
 func (h *promptHistory) search(ctx context.Context, w ports.Workspace, query string) ([]ports.Choice, error) {
-	select {
-	case <-h.flushed():
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	var prompts []string
+	for _, prompt := range slices.Backward(h.waiting()) {
+		if prompt.dir == w.Dir() && strings.Contains(strings.ToLower(prompt.text), strings.ToLower(query)) {
+			prompts = append(prompts, prompt.text)
+		}
 	}
-	prompts, err := h.store.Search(ctx, w.Dir(), query, maxRecalled)
+	stored, err := h.store.Search(ctx, w.Dir(), query, maxRecalled)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	choices := make([]ports.Choice, len(prompts))
-	for i, prompt := range prompts {
-		choices[i].Value = prompt
+	var choices []ports.Choice
+	seen := map[string]bool{}
+	for _, prompt := range append(prompts, stored...) {
+		if !seen[prompt] {
+			seen[prompt], choices = true, append(choices, ports.Choice{Value: prompt})
+		}
 	}
 	return choices, err
 }
 
-func (h *promptHistory) close() {
+// close tries once more, and returns an error that quotes whatever could not be stored.
+func (h *promptHistory) close() error {
 	h.stop()
-	<-h.flushed()
+	h.mu.Lock()
+	written := h.written
+	h.mu.Unlock()
+	<-written
+	err := h.flush()
+	if err == nil {
+		return nil
+	}
+	var lost strings.Builder
+	for _, prompt := range h.waiting() {
+		lost.WriteString("\n\n" + prompt.text)
+	}
+	return fmt.Errorf("%w. The prompt history lacks this, so copy what you need:%s", err, &lost)
 }

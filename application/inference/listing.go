@@ -133,7 +133,9 @@ func (m *Models) fetch(ctx context.Context, w ports.Workspace, at server, patien
 func (m *Models) askWindow(ctx context.Context, w ports.Workspace, selection model.Selection) {
 	at := serverOf(selection)
 	list := *m.cached(at)
-	if _, asked := list.Windows[selection.ID]; asked || m.listed(selection).Window > 0 {
+	failure, _ := errors.AsType[*model.Failure](list.failure)
+	answers := len(list.Models) > 0 || failure != nil && failure.Kind != model.Unreachable
+	if _, asked := list.Windows[selection.ID]; asked || !answers || m.listed(selection).Window > 0 {
 		return
 	}
 	found, err := m.access(w, at)

@@ -23,7 +23,9 @@ func lastAppearance(s *session) ports.Appearance {
 
 func TestAppearanceFollowsSettingsFlagsAndAnEmptyNoColor(t *testing.T) {
 	w := newWorld(t)
-	expectEqual(t, lastAppearance(w.start()), ports.Appearance{Theme: "auto", ScrollbackLimit: 1000})
+	first := w.start()
+	expectEqual(t, lastAppearance(first), ports.Appearance{Theme: "auto", ScrollbackLimit: 1000})
+	first.quit()
 
 	w.Env["NO_COLOR"] = ""
 	w.set("no_color", false)

@@ -188,5 +188,5 @@ func TestNothingOutsideTheWorkspaceIsRevealedUnasked(t *testing.T) {
 func TestViewImageScalesAPictureForTheModel(t *testing.T) {
 	s := toolSession(t, map[string]string{"shot.png": string(fake.PNG(4000, 20))})
 	expectEqual(t, useTool(s, "view_image", "file_path", "shot.png").Images,
-		[]conversation.Image{{MediaType: "image/png", Data: fake.PNG(2000, 10), Path: project + "/shot.png"}})
+		[]conversation.Image{{MediaType: "image/png", Data: fake.PNG(2000, 10), Edge: 2000, Path: project + "/shot.png"}})
 }

@@ -124,7 +124,7 @@ func (m *meter) Read(p []byte) (int, error) {
 		m.err = errTooLarge
 		return 0, m.err
 	}
-	n, err := m.Reader.Read(p)
+	n, err := m.Reader.Read(p[:min(len(p), largestEvent+1-m.event)]) // one large read must not pass the limit
 	m.event, m.total = m.event+n, m.total+n
 	return n, err
 }

@@ -102,6 +102,7 @@ func (t *Terminal) Run(ctx context.Context, app App) error {
 		return err
 	}
 	t.spawn(func() { t.watchSize(ctx) })
+	t.spawn(func() { t.standBy(ctx) })
 
 	_, err := t.program.Run()
 	app.Update(Closed{})

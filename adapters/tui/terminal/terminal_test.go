@@ -28,6 +28,10 @@ func (c crashing) Update(tea.Msg) []tea.Cmd {
 	if c == "panic: update" {
 		panic("update")
 	}
+	if c == "panic: elsewhere" {
+		go panic("elsewhere")
+		return nil
+	}
 	return []tea.Cmd{func() tea.Msg { panic("command") }}
 }
 
@@ -36,16 +40,23 @@ func TestACrashRestoresTheTerminal(t *testing.T) {
 	if way := os.Getenv(variable); way != "" {
 		screen, err := terminal.Open(os.Stdin, os.Stdin, true)
 		if err == nil {
+			if way == "panic: elsewhere" {
+				screen.StartRescuer()
+			}
 			err = screen.Run(t.Context(), crashing(way))
 		}
 		t.Fatal("no crash: ", err)
 	}
-	for _, way := range []string{"panic: update", "panic: command"} {
+	for _, way := range []string{"panic: update", "panic: command", "panic: elsewhere"} {
 		keyboard, device, err := pty.Open()
 		if err != nil {
 			t.Skipf("no pseudo-terminal: %v", err)
 		}
 		t.Cleanup(func() { _, _ = keyboard.Close(), device.Close() })
+		sane := exec.CommandContext(t.Context(), "stty", "sane")
+		if sane.Stdin = device; sane.Run() != nil {
+			t.Skip("no stty")
+		}
 		before, _ := term.GetState(device.Fd())
 		var stderr bytes.Buffer
 		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run="+t.Name())
