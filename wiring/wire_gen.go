@@ -101,7 +101,7 @@ func newAgent(launch ports.Launch) (*recordable, func()) {
 	wiringCoreExtensions := newCoreExtensions(launch, disk, clock, permissionsPermissions)
 	contextUsage := accounting.NewContextUsage(models, clock)
 	speed := accounting.NewSpeed(clock)
-	wiringInferenceExtensions := newInferenceExtensions(models, contextUsage, speed)
+	wiringInferenceExtensions := newInferenceExtensions(launch, models, contextUsage, speed)
 	finder := search.New(disk, env, launch)
 	planner := &confine.Planner{
 		Launch: launch,
@@ -253,7 +253,7 @@ func newAgent(launch ports.Launch) (*recordable, func()) {
 		Log:    log,
 	}
 	wiringUpkeepExtensions := newUpkeepExtensions(file, doctorDoctor)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringGoalExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, wiringScriptExtensions, connectionsConnections, wiringPythonExtensions, wiringUpkeepExtensions)
+	v := bundled(wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringGoalExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, wiringScriptExtensions, connectionsConnections, wiringPythonExtensions, wiringUpkeepExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: sqliteConversations,
@@ -336,7 +336,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 	wiringCoreExtensions := newCoreExtensions(launch, fakeFiles, clock, permissionsPermissions)
 	contextUsage := accounting.NewContextUsage(models, clock)
 	speed := accounting.NewSpeed(clock)
-	wiringInferenceExtensions := newInferenceExtensions(models, contextUsage, speed)
+	wiringInferenceExtensions := newInferenceExtensions(launch, models, contextUsage, speed)
 	pictures := toolFakes.Pictures
 	finder := search.New(fakeFiles, env, launch)
 	planner := &confine.Planner{
@@ -493,7 +493,7 @@ func NewFakeAgent(launch ports.Launch, fakes *Fakes) (*agent.Agent, func()) {
 		Log:    log,
 	}
 	wiringUpkeepExtensions := newUpkeepExtensions(file, doctorDoctor)
-	v := bundled(launch, wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringGoalExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, wiringScriptExtensions, connectionsConnections, wiringPythonExtensions, wiringUpkeepExtensions)
+	v := bundled(wiringCoreExtensions, wiringInferenceExtensions, wiringToolExtensions, wiringTaskExtensions, wiringHookExtensions, wiringKnowledgeExtensions, wiringGoalExtensions, wiringHabitExtensions, wiringWorkspaceExtensions, wiringRewindExtensions, wiringScriptExtensions, connectionsConnections, wiringPythonExtensions, wiringUpkeepExtensions)
 	parts := agent.Parts{
 		Launch:        launch,
 		Conversations: portsConversations,

@@ -2,7 +2,9 @@ package headless
 
 import (
 	"context"
+	"fmt"
 
+	"mirror/domain/plaintext"
 	"mirror/ports"
 )
 
@@ -12,7 +14,7 @@ func Leftovers(ctx context.Context, agent ports.Agent, streams Streams) {
 	events, _ := agent.Next(ctx) // fails only if there are none
 	for _, envelope := range events {
 		if notice, ok := envelope.Event.(ports.Notice); ok && notice.Level == ports.Error {
-			streams.warn(notice.Text)
+			_, _ = fmt.Fprintln(streams.Err, "mirror:", plaintext.Clean(notice.Text))
 		}
 	}
 }
