@@ -107,7 +107,7 @@ func TestAKillAtAnyMomentLosesNothingThatTheModelSaw(t *testing.T) {
 		identical(t, command.Process.Kill(), nil)
 		_ = command.Wait()
 	}
-	identical(t, s.run("", "run", "stop"), outcome{Out: "ok\n"})
+	s.run("", "run", "stop").expect(t, 0, "ok\n")
 
 	identical(t, s.server.Refusals(), nil)
 	requests := s.server.Requests()
