@@ -1,12 +1,34 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 # Where /feedback sends people. Without it, /feedback prints the report.
 FEEDBACK_URL ?=
-LDFLAGS = -s -w -X main.version=$(VERSION) -X mirror/wiring.feedbackURL=$(FEEDBACK_URL)
+# The folder of the latest release, for "mirror update".
+RELEASE_URL ?=
+LDFLAGS = -s -w -X main.version=$(VERSION) -X mirror/wiring.feedbackURL=$(FEEDBACK_URL) -X mirror/wiring.releaseURL=$(RELEASE_URL)
 
-.PHONY: build test test-live lint lint-python generate docs bench screenshot
+.PHONY: build install dist test test-live lint lint-python generate docs bench screenshot
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/mirror ./cmd/mirror
+
+install:
+	CGO_ENABLED=0 go install -trimpath -ldflags '$(LDFLAGS)' ./cmd/mirror
+	@echo "Installed $$(go list -f '{{.Target}}' ./cmd/mirror)"
+
+# Needs GoReleaser, and publishes nothing: see docs/install.md.
+DIST_VERSION ?= $(patsubst v%,%,$(shell git describe --tags --exact-match --dirty 2>/dev/null || echo 0.0.0-g$$(git rev-parse --short HEAD)))
+MAINTAINER ?= $(shell git log -1 --format='%an <%ae>')
+dist: override VERSION = $(DIST_VERSION)
+dist: export DIST_VERSION := $(DIST_VERSION)
+dist: export DIST_LDFLAGS = $(LDFLAGS)
+dist: export MAINTAINER := $(MAINTAINER)
+dist: build
+	mkdir -p $(addprefix bin/share/,man/man1 bash-completion/completions zsh/vendor-completions fish/vendor_completions.d)
+	bin/mirror man >bin/share/man/man1/mirror.1
+	gzip -9nf bin/share/man/man1/mirror.1
+	bin/mirror completion bash >bin/share/bash-completion/completions/mirror
+	bin/mirror completion zsh >bin/share/zsh/vendor-completions/_mirror
+	bin/mirror completion fish >bin/share/fish/vendor_completions.d/mirror.fish
+	sed '$(if $(TARGETS),s/targets: .*/targets: [$(TARGETS)]/)' .goreleaser.yaml | goreleaser release --snapshot --clean --timeout 2h --config -
 
 test:
 	go test ./...

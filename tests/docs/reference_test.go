@@ -38,7 +38,7 @@ func TestTheReferenceIsUpToDate(t *testing.T) {
 	p.extensions(extensions)
 
 	keepCurrent(t, "reference.md", p.String())
-	keepCurrent(t, "config.schema.json", string(setting.JSONSchema(fieldsOf(extensions))))
+	keepCurrent(t, "schemas/config.schema.json", string(setting.JSONSchema(fieldsOf(extensions))))
 }
 
 func fieldsOf(extensions []ports.Extension) (fields []setting.Field) {
