@@ -1,6 +1,8 @@
 package ports
 
 import (
+	"strings"
+
 	"mirror/domain/mcpserver"
 	"mirror/domain/setting"
 )
@@ -74,4 +76,9 @@ type Paths struct {
 	// Home is the user's, and Mirror is ~/.mirror.
 	Home, Mirror   string
 	StateDB, CLIDB string
+}
+
+// Abbreviate writes the user's home as ~ wherever a word of text starts with it.
+func (p Paths) Abbreviate(text string) string {
+	return strings.ReplaceAll(" "+text, " "+p.Home+"/", " ~/")[1:]
 }

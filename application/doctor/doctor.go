@@ -51,12 +51,13 @@ func (d *Doctor) examine(ctx context.Context, w ports.Workspace, _ string) error
 		return ctx.Err()
 	}
 	marks := map[ports.Level]string{ports.Info: "ok", ports.Warning: "warn", ports.Error: "FAIL"}
+	line := func(text string) string { return d.Launch.Paths.Abbreviate(plaintext.Line(text)) }
 	var rows [][]string
 	var failed []string
 	for _, finding := range findings {
-		rows = append(rows, []string{marks[finding.Level], finding.Topic, plaintext.Line(finding.Text)})
+		rows = append(rows, []string{marks[finding.Level], finding.Topic, line(finding.Text)})
 		if finding.Fix != "" {
-			rows = append(rows, []string{"", "", "Fix: " + plaintext.Line(finding.Fix)})
+			rows = append(rows, []string{"", "", "Fix: " + line(finding.Fix)})
 		}
 		if finding.Level == ports.Error {
 			failed = append(failed, finding.Topic)

@@ -36,7 +36,7 @@ func (f *File) Extension() ports.Extension {
 	return ports.Extension{
 		Name: "config", Required: true, Settings: []setting.Field{schemaField}, Diagnose: diagnose,
 		Commands: []ports.Command{
-			{CommandInfo: ports.CommandInfo{Name: "config", Group: "Settings", Summary: "Show each setting and where it came from"}, WhileBusy: true, Run: show},
+			{CommandInfo: ports.CommandInfo{Name: "config", Group: "Settings", Summary: "Show each setting and where it came from"}, WhileBusy: true, Run: f.show},
 			{CommandInfo: hidden("config-schema"), Run: showSchema},
 			{CommandInfo: hidden("config-init"), Run: f.initialise},
 			{CommandInfo: hidden("config-clean"), Run: f.clean},
@@ -46,7 +46,7 @@ func (f *File) Extension() ports.Extension {
 
 func (f *File) path() string { return filepath.Join(f.Paths.Mirror, "config.json") }
 
-func show(_ context.Context, w ports.Workspace, _ string) error {
+func (f *File) show(_ context.Context, w ports.Workspace, _ string) error {
 	loaded, fields := w.Loaded(), schema(w)
 	slices.SortFunc(fields, func(a, b setting.Field) int { return cmp.Compare(a.Key, b.Key) })
 	rows := [][]string{{"KEY", "FROM", "VALUE"}}
@@ -56,7 +56,7 @@ func show(_ context.Context, w ports.Workspace, _ string) error {
 			if field.Kind != setting.List && field.Kind != setting.Object {
 				sources = nil // only those add up
 			}
-			sources = append(sources, layer.Source)
+			sources = append(sources, f.Paths.Abbreviate(layer.Source))
 		}
 		var text strings.Builder
 		if value := setting.Get[any](loaded.Values, field); value != nil {

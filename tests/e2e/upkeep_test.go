@@ -83,7 +83,8 @@ func TestCleanConfigRemovesOnlyUnknownKeysAndKeepsTheOldFile(t *testing.T) {
 	identical(t, len(backups), 1)
 	kept, _ := os.ReadFile(backups[0])
 	identical(t, string(kept), old)
-	s.run("", "--profile", "ci", "-c", "fast=on", "config").prints(t, 0, "ascii profile ci true", "fast -c true", "theme "+path+` "dark"`)
+	s.run("", "--profile", "ci", "-c", "fast=on", "config").prints(t, 0, "ascii profile ci true", "fast -c true", `theme ~/.mirror/config.json "dark"`)
+	s.run("", "run", "hello", "--profile", "").expect(t, 2, "", "--profile is blank")
 	s.run("", "run", "hello", "--profile", "nightly").expect(t, 2, "", `there is no profile "nightly"`)
 	identical(t, len(s.server.Requests()), 0)
 }
@@ -94,11 +95,13 @@ func TestTheDoctorTriesTheServerAndTheDatabases(t *testing.T) {
 	s.server.RequireKey("right-key")
 	verbose := s.run("", "-v", "--api-key", "right-key", "run", "hello")
 	verbose.expect(t, 0, "Hello.\n", "msg=request", "model=scripted", "msg=reply")
-	s.run("", "--api-key", "right-key", "doctor").prints(t, 0, "ok Key key from --api-key", "ok Database "+s.home+"/.mirror/state.db ok", "ok Git git version")
+	s.run("", "--api-key", "right-key", "doctor").prints(t, 0, "ok Key key from --api-key", "ok Database ~/.mirror/state.db ok", "ok Git git version")
 	s.run("", "status").prints(t, 0, "Model scripted", "anthropic not connected: set ANTHROPIC_API_KEY", "There are no MCP servers")
 
-	path := s.write("../.mirror/state.db", "this is no database, and long enough to be taken for a header")
-	s.run("", "--api-key", "wrong-key", "doctor").prints(t, 1, "FAIL Key", "FAIL Database "+path, "Move it away")
+	s.run("", "status", "--base-url", "http://me:secret@127.0.0.1:1").prints(t, 0, "http://me:xxxxx@127.0.0.1:1")
+
+	s.write("../.mirror/state.db", "this is no database, and long enough to be taken for a header")
+	s.run("", "--api-key", "wrong-key", "doctor").prints(t, 1, "FAIL Key", "FAIL Database ~/.mirror/state.db", "Move it away")
 }
 
 func TestTheSelfTestNeedsNoHomeAndLeavesNothing(t *testing.T) {

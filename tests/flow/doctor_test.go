@@ -45,8 +45,8 @@ func TestTheDoctorGivesEachFaultItsFix(t *testing.T) {
 		"FAIL Key not connected: set REFLECTION_API_KEY",
 		"every call runs unasked Fix: Choose guarded",
 		"the kernel is too old Fix: Approve each command",
-		"Fix: chmod go= "+home+"/.mirror/ollama_api_key",
-		"FAIL MCP "+home+"/.mirror/.mcp.json, line 1",
+		"Fix: chmod go= ~/.mirror/ollama_api_key",
+		"FAIL MCP ~/.mirror/.mcp.json, line 1",
 		"warn Instructions The model does not get "+project+"/AGENTS.md",
 		`unknown key "retired_long_ago" Fix: Remove it`,
 		"cannot show the TUI Fix: Set TERM")
