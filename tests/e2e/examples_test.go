@@ -37,16 +37,16 @@ func newExampleRepository(t *testing.T) *sandbox {
 	s := newSandbox(t)
 	s.configure(map[string]any{})
 	s.write("../.gitconfig", "[user]\nname = Test\nemail = test@example.com\n")
-	s.git("init", "--initial-branch=main")
-	s.git("commit", "--allow-empty", "-m", "Start")
+	s.runGit("init", "--initial-branch=main")
+	s.runGit("commit", "--allow-empty", "-m", "Start")
 	return s
 }
 
 func TestTheExampleReviewFailsTheJobOnAFinding(t *testing.T) {
 	s := newExampleRepository(t)
 	s.write("a.txt", "a risky line\n")
-	s.git("add", ".")
-	s.git("commit", "-m", "Change")
+	s.runGit("add", ".")
+	s.runGit("commit", "-m", "Change")
 	s.server.Queue(modelserver.Reply{Text: "Fine.\nPASS"}, modelserver.Reply{Text: "Risky.\nFAIL"})
 	if output, err := s.example("review.sh", "HEAD~"); err != nil {
 		t.Fatal(err, output)

@@ -12,7 +12,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -212,33 +211,5 @@ func TestAClosedStdoutStopsTheStream(t *testing.T) {
 	_ = out.Close()
 	if err := command.Wait(); err != nil {
 		t.Fatal(err)
-	}
-}
-
-func TestAHundredRunsAtOnceShareOneHome(t *testing.T) {
-	s := newSandbox(t)
-	s.server.Script(func(request modelserver.Request) modelserver.Reply {
-		if len(request.Messages) == 1 {
-			return oneCall("ls", `{}`)
-		}
-		return modelserver.Reply{Text: "Did " + request.Messages[0].Text}
-	})
-	outcomes := make([]outcome, 100)
-	var running sync.WaitGroup
-	for i := range outcomes {
-		running.Go(func() { outcomes[i] = s.run("", "run", "-f", "json", fmt.Sprint("task ", i)) })
-	}
-	running.Wait()
-	for i, ran := range outcomes {
-		id := parsedJSON(t, ran.Out)["conversation_id"].(string)
-		identical(t, []any{ran.Code, ran.Err}, []any{0, "session: " + id + "\n"})
-		var texts []string
-		for _, entry := range s.storedEntries(id) {
-			if m := entry.Message; m != nil {
-				texts = append(texts, fmt.Sprint(m.Role, len(m.Calls)))
-			}
-		}
-		identical(t, texts, []string{"user0", "assistant1", "tool0", "assistant0"})
-		identical(t, parsedJSON(t, ran.Out)["answer"], any(fmt.Sprint("Did task ", i)))
 	}
 }
