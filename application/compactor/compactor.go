@@ -84,6 +84,8 @@ func (c compactor) compactCommand(ctx context.Context, w ports.Workspace, instru
 	compacted, err := c.compact(ctx, w, c.threshold(ctx, w), true, instructions)
 	if err == nil && !compacted {
 		w.Emit(ports.Notice{Text: "There is nothing to compact yet."})
+	} else if err == nil && !w.Interactive() {
+		w.Emit(ports.Notice{Text: fmt.Sprintf("Compacted the conversation to about %d tokens.", w.History().Tokens())})
 	}
 	return err
 }

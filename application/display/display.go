@@ -85,7 +85,9 @@ func Extension(launch ports.Launch, env ports.Env, files ports.Files, desktop po
 	}
 	for i := range commands {
 		commands[i].Group, commands[i].WhileBusy = screenGroup, true
-		commands[i].Run = onScreen(commands[i])
+		if commands[i].Name != "help" {
+			commands[i].Run = onScreen(commands[i])
+		}
 	}
 	return ports.Extension{
 		Name:        "display",

@@ -1,11 +1,13 @@
 package reviewer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"mirror/domain/worktree"
 	"mirror/ports"
@@ -45,9 +47,15 @@ func (v *visit) begin(turn string) error {
 		if err != nil || number < 1 {
 			return &ports.UsageError{Err: fmt.Errorf("%.40q is not a turn. Give a prompt's number, counting from 1, or nothing for all changes", turn)}
 		}
+		if !v.w.Interactive() {
+			return v.print(v.ofTurn(v.ctx, v.w, number))
+		}
 		return v.show(v.turn(number))
 	}
 	base, err := v.sinceBase(v.ctx, v.w)
+	if !v.w.Interactive() {
+		return v.print(base, err)
+	}
 	if errors.Is(err, ports.ErrNoRepository) {
 		return v.show(v.turns())
 	}
@@ -55,12 +63,26 @@ func (v *visit) begin(turn string) error {
 	return v.show(v.files(v.base, ""), err)
 }
 
+// print stands in for the screens where there are none. It takes the error of finding the changes.
+func (v *visit) print(set changes, err error) error {
+	if errors.Is(err, ports.ErrNoRepository) {
+		return &ports.UsageError{Err: errors.New("this folder is in no repository. Name a turn, as in /diff 1")}
+	}
+	var text strings.Builder
+	for _, file := range set.files {
+		fmt.Fprintf(&text, "%s: %s\n%s", file.Path, summary(file, v.notes), file.Hunks)
+	}
+	if err == nil {
+		v.w.Emit(ports.Notice{Text: set.title + "\n" + cmp.Or(text.String(), "There are none.")})
+	}
+	return err
+}
+
 // show keeps a screen open, above any other, until it closes. It takes the error of making it.
 func (v *visit) show(shown *screen, err error) error {
 	if err != nil {
 		return err
 	}
-	shown.question.Hint = "`git diff` prints the changes."
 	return v.w.Browse(v.ctx, shown.question, func(answer ports.Answer) (*ports.Question, error) {
 		if answer.Key == ports.KeyEscape {
 			return nil, nil
