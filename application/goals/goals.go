@@ -116,7 +116,11 @@ func (g *goals) observe(w ports.Workspace, event ports.Event) {
 	case ports.TurnEnded:
 		if (event.Interrupted || event.Error != "") && g.ledger.Get(w).Running() {
 			g.ledger.Update(w, (*goal.Goal).Pause)
-			w.Emit(ports.Notice{Level: ports.Warning, Text: "goal: paused. " + howToGoOn + "."})
+			if text := "goal: paused. " + howToGoOn; event.Interrupted && !w.Interactive() {
+				w.Emit(ports.Quit{Error: text}) // a hook ended the turn, which alone is no failure
+			} else {
+				w.Emit(ports.Notice{Level: ports.Warning, Text: text + "."})
+			}
 		}
 	}
 }

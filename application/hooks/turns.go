@@ -151,10 +151,7 @@ func (r *runner) beforeEnd(ctx context.Context, w ports.Workspace, again bool) s
 	}
 	defer announce(w, hook.Stop)()
 	answer := r.run(ctx, w, hooks, told)
-	if answer.Halt != "" {
-		w.Emit(ports.Notice{Level: ports.Warning, Text: "A hook ended the turn: " + answer.Halt})
-	}
-	if answer.Halt != "" || answer.Block == "" {
+	if halts(w, answer) || answer.Block == "" {
 		return ""
 	}
 	w.Emit(ports.Notice{Text: "A hook sends the model back to work: " + answer.Block})

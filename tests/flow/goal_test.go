@@ -127,3 +127,12 @@ func TestEachClearingWordRemovesAGoalEvenDuringItsCheck(t *testing.T) {
 		expectEqual(t, showsWidget(w.start(), "goal"), false)
 	}
 }
+
+func TestAHeadlessGoalThatAHookHaltsIsAFailure(t *testing.T) {
+	w, _ := hookedWorld(t, "Stop", "", fake.Prints(`{"continue": false, "stopReason": "Enough."}`, "", 0))
+	w.Launch.Interactive = false
+	s := w.start()
+	s.Provider.Queue(saying("Hm."))
+	s.submit("/goal tests pass")
+	expectContains(t, await[ports.Quit](s).Error, "goal: paused")
+}
