@@ -121,6 +121,9 @@ func (k *exchange) resume() {
 	if err := errors.Join(err, json.Unmarshal(stored, &k.request)); err != nil {
 		k.t.Fatal(err)
 	}
+	if string(k.request.Schema) == "null" { // how JSON brings back none
+		k.request.Schema = nil
+	}
 	k.client = k.provider.Open(k.endpoint)
 }
 
