@@ -160,10 +160,16 @@ func (m *member) invoke(ctx context.Context, method string, p params) error {
 	}
 	m.commands.Add(1)
 	defer m.commands.Add(-1)
-	if err := m.call(ctx, limit, method, p, nil); err != nil && ctx.Err() == nil {
-		if _, own := errors.AsType[*ports.HostError](err); own { // the run reports the end of its host
-			return fmt.Errorf("extension %s %s", m.source.name, late)
-		}
+	err := m.call(ctx, limit, method, p, nil)
+	_, unanswered := errors.AsType[*ports.HostError](err)
+	m.e.locked(func() { err = cmp.Or(err, m.fault) })
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case unanswered:
+		return fmt.Errorf("extension %s %s", m.source.name, late)
+	case err != nil && !m.w.Interactive(): // a fault is reported in any case, but a run must also fail
+		return fmt.Errorf("the command of extension %s failed: %w", m.source.name, err)
 	}
-	return ctx.Err()
+	return nil
 }

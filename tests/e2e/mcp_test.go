@@ -126,7 +126,7 @@ func TestAServerBehindALauncherEndsWithMirrorHoweverThatEnds(t *testing.T) {
 	}
 }
 
-func TestFiveHundredToolsKeepTheFirstRequestSmall(t *testing.T) {
+func TestFiveHundredToolsAndTwoHundredSkillsKeepTheFirstRequestSmall(t *testing.T) {
 	s := newSandbox(t)
 	server := sdk.NewServer(&sdk.Implementation{Name: "big", Version: "1"}, &sdk.ServerOptions{Instructions: strings.Repeat("Take care. ", 200)})
 	for i := range 25 {
@@ -136,11 +136,14 @@ func TestFiveHundredToolsKeepTheFirstRequestSmall(t *testing.T) {
 	for i := range 20 {
 		s.write(fmt.Sprintf("../.mirror/mcp/server%d.json", i), fmt.Sprintf(`{"url": %q}`, url))
 	}
+	for i := range 200 {
+		s.write(fmt.Sprintf("../.mirror/skills/review-topic-%d/SKILL.md", i), strings.Repeat("Use it when asked. ", 20))
+	}
 	s.server.Queue(modelserver.Reply{Text: "Hello."})
 	s.expectMCPCommand(0, "run hi", "Hello.")
 	body := string(s.server.Requests()[0].Body)
 	t.Logf("the first request has %d bytes", len(body))
-	if len(body) > 19<<10 || !strings.Contains(body, "from server19: update_record_0") {
-		t.Errorf("the first request leaves skills no room within 24 KB, or lacks a server:\n%s", body)
+	if len(body) > 19<<10 || !strings.Contains(body, "from server19: update_record_0") || !strings.Contains(body, "review-topic-99") {
+		t.Errorf("the first request leaves too little room within 24 KB, or lacks a server or a skill:\n%s", body)
 	}
 }

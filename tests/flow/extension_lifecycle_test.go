@@ -66,12 +66,13 @@ func TestASlashLineWaitsForAnExtensionThatIsLoading(t *testing.T) {
 	withExtensions(w, ownExtension)
 	loads, calls := make(chan struct{}, 1), make(chan struct{}, 2)
 	intercept(w, func(ctx context.Context, method string) error {
-		if method == "load" {
+		switch method {
+		case "load":
 			select {
 			case <-loads:
 			case <-ctx.Done():
 			}
-		} else if method == "command" {
+		case "command":
 			if calls <- struct{}{}; len(calls) == 1 {
 				return errors.New("it crashed")
 			}
@@ -98,4 +99,14 @@ func TestASlashLineWaitsForAnExtensionThatIsLoading(t *testing.T) {
 	first := await(s, func(a ports.Appended) bool { return a.Entry.Message != nil && a.Entry.Message.IsPrompt() })
 	expectEqual(t, first.Entry.Message.Text, "/tmp is what?")
 	expectEqual(t, len(calls), 2)
+}
+
+func TestARunFailsWithTheCommandOfAnExtension(t *testing.T) {
+	w := newWorld(t)
+	withExtensions(w, ownExtension)
+	intercept(w, crashOnCommand)
+	w.Launch.Interactive, w.Launch.TrustExtensions = false, true
+	s := w.start()
+	s.submit("/mine")
+	expectEqual(t, await[ports.Quit](s).Error, "the command of extension mine failed: it crashed")
 }

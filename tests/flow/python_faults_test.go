@@ -50,10 +50,12 @@ func TestAFaultyPythonExtensionIsNamedAndTheOthersCarryOn(t *testing.T) {
 			for name, fault := range faults {
 				w.putReal(w.extensionPath(name), strings.ReplaceAll(fault.source, "NAME", name))
 			}
-			w.Launch.Interactive = false // so that it waits for all of them
+			// A run waits for all of them to load, in order, but ends with a command that fails.
+			w.Launch.Interactive = group == "at work"
 			s := w.start()
+			s.run("/do 1") // the probe has joined
 			for _, name := range slices.Sorted(maps.Keys(faults)) {
-				if s.offersCommand(name) {
+				if w.Launch.Interactive && name != "renders" {
 					s.submit("/" + name)
 				}
 				expectContains(t, s.noticed("Extension "+name+" "), faults[name].told)
