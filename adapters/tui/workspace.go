@@ -79,6 +79,9 @@ func (w *workspace) apply(event ports.Event, now time.Time) {
 		if event.Busy && !w.status.Busy || !w.status.Busy && w.status.Activity.Text == "" {
 			w.busySince = now
 		}
+		if event.Ready && !w.status.Ready && w.draft.Empty() {
+			w.questions.expect() // a line sent during start-up runs only now
+		}
 		w.status = event
 	case ports.Registry:
 		w.registry, w.menu = event, menu{}
