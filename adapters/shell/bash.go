@@ -3,6 +3,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,6 +72,10 @@ func (b *Bash) Run(ctx context.Context, job ports.Job) (int, error) {
 		stdout.close()
 		return 0, err
 	}
+	// Hooks and servers take input, and nobody approved that very run.
+	if job.Confinement == nil && job.Stdin == nil && len(job.Program) == 0 {
+		defer b.sandbox.Outside()()
+	}
 	process, err := b.start(ctx, job, stdout.inlet, stderr.inlet)
 	if err != nil {
 		stdout.close()
@@ -79,6 +84,11 @@ func (b *Bash) Run(ctx context.Context, job ports.Job) (int, error) {
 	}
 	b.sessions.begin(process.Pid)
 	processes := &family{session: process.Pid}
+	ended := b.sandbox.Watch(process, func() {
+		if processes.Remain() {
+			terminate(process.Pid)
+		}
+	})
 	if job.Started != nil {
 		job.Started(processes)
 	}
@@ -97,7 +107,7 @@ func (b *Bash) Run(ctx context.Context, job ports.Job) (int, error) {
 		terminate(process.Pid)
 	}
 	held := finish(stdout, stderr)
-	process.Tidy(job.Stderr)
+	ended(job.Stderr, cmp.Or(job.Later, io.Discard))
 	survivors := held || syscall.Kill(-process.Pid, 0) == nil
 	processes.gone.Store(!survivors)
 	b.sessions.end(process.Pid, survivors)

@@ -86,6 +86,75 @@ func TestWhatAConfinedCommandLeavesEndsWithMirror(t *testing.T) {
 	}
 }
 
+// needMounts skips a test of what only a sandbox with read-only mounts lets a command do.
+func (c *confined) needMounts() {
+	if offer, _ := c.bash.Sandbox(true); runtime.GOOS != "linux" || offer.Coarse {
+		c.t.Skip("the sandbox has no namespaces")
+	}
+}
+
+// heard passes on what is written to it.
+type heard chan string
+
+func (h heard) Write(p []byte) (int, error) {
+	h <- string(p)
+	return len(p), nil
+}
+
+func TestAProtectedPathThatADaemonMakesLaterIsMovedAside(t *testing.T) {
+	c := newConfined(t)
+	c.needMounts()
+	later := make(heard, 8)
+	script := "mkfifo go; setsid sh -c 'cat go; mkdir .git; sleep 1000' >/dev/null 2>&1 &"
+	if _, err := c.bash.Run(t.Context(), ports.Job{Script: script, Dir: c.dir, Confinement: &c.bounds, Stdout: io.Discard, Stderr: io.Discard, Later: later}); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(c.dir+"/go", nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if report := <-later; !strings.Contains(report, "moved to "+c.dir+"/.git.blocked-") {
+		t.Errorf("got %q", report)
+	}
+	c.expect("test -e .git", result{exit: 1})
+}
+
+func TestARepositoryMadeOutsideTheSandboxStaysAndEndsTheCommandsThatCouldChangeIt(t *testing.T) {
+	c := newConfined(t)
+	c.needMounts()
+	up, ended := make(heard, 1), make(chan string)
+	go func() {
+		var stderr strings.Builder
+		_, _ = c.bash.Run(t.Context(), ports.Job{Script: "echo up; sleep 1000", Dir: c.dir, Confinement: &c.bounds, Stdout: up, Stderr: &stderr})
+		ended <- stderr.String()
+	}()
+	<-up
+	if _, err := c.bash.Run(t.Context(), ports.Job{Script: "mkdir .git", Dir: c.dir, Stdout: io.Discard, Stderr: io.Discard}); err != nil {
+		t.Fatal(err)
+	}
+	if report := <-ended; !strings.Contains(report, "was stopped") {
+		t.Errorf("got %q", report)
+	}
+	c.expect("ls -A", result{stdout: ".git\nsrc\n"})
+}
+
+func TestAConfinedDaemonEndsWithMirror(t *testing.T) {
+	c := newConfined(t)
+	c.needMounts()
+	dir, open := lifeline(t)
+	dir, _ = filepath.EvalSymlinks(dir)
+	c.bounds.Writable = append(c.bounds.Writable, dir)
+	c.expect("exec 3>"+dir+"/line; mkfifo up; setsid sh -c ': >up; sleep 1000' >/dev/null 2>&1 & cat up", result{})
+	line := open()
+	c.stop()
+	expectRest(t, line, "")
+}
+
+func TestAWritableFolderThatIsAlsoProtectedIsReadOnly(t *testing.T) {
+	c := newConfined(t)
+	c.bounds.Protected = c.bounds.Writable
+	c.expect("{ mkdir a || mkdir src/a; } 2>/dev/null; ls . src", result{stdout: ".:\nsrc\n\nsrc:\n"})
+}
+
 // killNamed kills the process whose ID is written to it.
 type killNamed struct{}
 

@@ -3,11 +3,7 @@
 package sandbox
 
 import (
-	"crypto/rand"
-	"fmt"
-	"io"
 	"os"
-	"strings"
 	"syscall"
 )
 
@@ -26,6 +22,8 @@ type Process struct {
 	Wait func() (syscall.WaitStatus, error)
 	// absent are the protected paths that did not exist, and that nothing kept it from making.
 	absent []string
+	// gone is closed once all that it started has ended too. It is set if absent is.
+	gone <-chan struct{}
 }
 
 // Start starts the command with the rights of the calling thread.
@@ -43,20 +41,4 @@ func (c Command) Start() (*Process, error) {
 		}
 		return state.Sys().(syscall.WaitStatus), nil
 	}}, nil
-}
-
-// Tidy moves aside each protected path that has appeared, and says so. Nothing
-// is deleted, since the user may have made it meanwhile.
-func (p *Process) Tidy(report io.Writer) {
-	for _, path := range p.absent {
-		if !exists(path) {
-			continue
-		}
-		aside := path + ".blocked-" + strings.ToLower(rand.Text()[:6])
-		outcome := "It was moved to " + aside
-		if err := rename(path, aside); err != nil {
-			outcome = fmt.Sprintf("It could not be moved away (%v): check it before you go on", err)
-		}
-		_, _ = fmt.Fprintf(report, "\nmirror: making %s is not permitted in the sandbox. %s\n", path, outcome)
-	}
 }

@@ -21,6 +21,13 @@ type Sandbox struct {
 
 	mu      sync.Mutex
 	private string
+	watches map[*watch]bool
+}
+
+func (s *Sandbox) locked(work func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	work()
 }
 
 // bounds is a ports.Confinement with all that it implies spelled out, and no
@@ -93,6 +100,10 @@ func (s *Sandbox) Close() {
 	s.system.close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	for w := range s.watches {
+		w.check()
+	}
+	clear(s.watches)
 	if s.private != "" {
 		_ = os.RemoveAll(s.private)
 	}

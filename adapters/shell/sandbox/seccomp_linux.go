@@ -4,6 +4,7 @@ import (
 	"errors"
 	"runtime"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -74,17 +75,17 @@ func callFilter(b bounds, namespaces bool, landlock int) filter {
 	)
 }
 
-func restrictCalls(b bounds, namespaces bool) error {
+func restrictCalls(b bounds, namespaces bool, supervisor *sync.WaitGroup) error {
 	if _, err := callFilter(b, namespaces, landlockVersion()).install(0); err != nil {
 		return err
 	}
 	if namespaces {
 		// A container may hold the one place for a supervisor. Landlock then decides alone.
-		if err := supervise(signalFilter(), (*request).sendSignal); !errors.Is(err, unix.EBUSY) {
+		if err := supervise(supervisor, signalFilter(), (*request).sendSignal); !errors.Is(err, unix.EBUSY) {
 			return err
 		}
 	} else if b.Files {
-		return supervise(attributeFilter(), func(r *request) error { return r.changeAttributes(b) })
+		return supervise(supervisor, attributeFilter(), func(r *request) error { return r.changeAttributes(b) })
 	}
 	return nil
 }

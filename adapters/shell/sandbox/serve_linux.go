@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -50,7 +51,9 @@ func prepareHelper(namespaces, network bool) error {
 		}
 	}
 	// Some systems grant namespaces and then deny their use, so try it all.
-	return onSpareThread(func() error { return confineThread(bounds{Files: true, Offline: true}, namespaces) })
+	return onSpareThread(func() error {
+		return confineThread(bounds{Files: true, Offline: true}, namespaces, new(sync.WaitGroup))
+	})
 }
 
 func receive(socket, count int) (files []*os.File, err error) {
@@ -73,13 +76,15 @@ func receive(socket, count int) (files []*os.File, err error) {
 
 func obey(line *os.File, command Command, namespaces bool) {
 	defer func() { _ = line.Close() }()
+	var supervisor sync.WaitGroup
+	defer supervisor.Wait()
 	var o order
 	var process *Process
 	err := json.NewDecoder(line).Decode(&o)
 	if err == nil {
 		command.Args, command.Env, command.Dir = o.Args, o.Env, o.Dir[0]
 		err = onSpareThread(func() (err error) {
-			if err = confineThread(o.Bounds, namespaces); err == nil {
+			if err = confineThread(o.Bounds, namespaces, &supervisor); err == nil {
 				process, err = command.Start()
 			}
 			return err
@@ -103,7 +108,7 @@ func obey(line *os.File, command Command, namespaces bool) {
 }
 
 // confineThread puts the calling thread, and all that it starts, within the bounds for good.
-func confineThread(b bounds, namespaces bool) error {
+func confineThread(b bounds, namespaces bool, supervisor *sync.WaitGroup) error {
 	if namespaces && b.Files {
 		if err := mountView(b); err != nil {
 			return fmt.Errorf("make the files read-only: %w", err)
@@ -112,7 +117,7 @@ func confineThread(b bounds, namespaces bool) error {
 	if err := restrictFiles(b, namespaces); err != nil {
 		return fmt.Errorf("apply Landlock: %w", err)
 	}
-	if err := restrictCalls(b, namespaces); err != nil {
+	if err := restrictCalls(b, namespaces, supervisor); err != nil {
 		return fmt.Errorf("apply seccomp: %w", err)
 	}
 	return dropCapabilities()

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"errors"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -31,12 +32,12 @@ func (passOn) Error() string { return "left to the kernel" }
 
 // supervise has the helper answer the calls that a filter picks out, until the
 // last process that the calling thread starts has ended.
-func supervise(f filter, perform func(*request) error) error {
+func supervise(supervisor *sync.WaitGroup, f filter, perform func(*request) error) error {
 	listener, err := f.install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
 	if err != nil {
 		return err
 	}
-	go func() {
+	supervisor.Go(func() {
 		defer func() { _ = unix.Close(listener) }()
 		for {
 			ready := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}
@@ -47,7 +48,7 @@ func supervise(f filter, perform func(*request) error) error {
 			}
 			answerOne(uintptr(listener), perform)
 		}
-	}()
+	})
 	return nil
 }
 

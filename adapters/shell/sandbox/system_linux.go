@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"sync"
@@ -70,13 +71,15 @@ func (s *system) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, h := range s.helpers {
+		h.endDaemons()
 		h.stop()
 	}
 	clear(s.helpers)
 }
 
 // start hands the helper the command's files and a line of its own, on which
-// one order is answered by a report of the start and a report of the end.
+// one order is answered by a report of the start and a report of the end. The
+// helper closes it when the last of the command's processes has ended.
 func (s *system) start(ctx context.Context, command Command, b bounds) (*Process, error) {
 	h, err := s.helper(b.Offline)
 	if err != nil {
@@ -109,12 +112,21 @@ func (s *system) start(ctx context.Context, command Command, b bounds) (*Process
 		return nil, err
 	}
 	_ = line.SetDeadline(time.Time{})
-	return &Process{Pid: started.Pid, absent: absent, Wait: func() (syscall.WaitStatus, error) {
-		defer func() { _ = line.Close() }()
-		defer context.AfterFunc(ctx, func() { _ = line.Close() })()
-		var ended report
-		err := ended.read(reports)
-		return ended.Status, err
+	var ended report
+	outcome, gone := make(chan error, 1), make(chan struct{})
+	go func() {
+		defer close(gone)
+		outcome <- ended.read(reports)
+		_, _ = io.Copy(io.Discard, line)
+		_ = line.Close()
+	}()
+	return &Process{Pid: started.Pid, absent: absent, gone: gone, Wait: func() (syscall.WaitStatus, error) {
+		select {
+		case err := <-outcome:
+			return ended.Status, err
+		case <-ctx.Done():
+			return 0, ctx.Err()
+		}
 	}}, nil
 }
 

@@ -1,0 +1,44 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+// endDaemons kills what is left in the helper's user namespace, even if it has left its session.
+func (h *helper) endDaemons() {
+	const maxRounds = 10 // a process may start another meanwhile
+	var own, theirs unix.Stat_t
+	if !h.namespaces || unix.Stat(userNamespace(os.Getpid()), &own) != nil ||
+		unix.Stat(userNamespace(h.process.Pid), &theirs) != nil || own.Ino == theirs.Ino {
+		return
+	}
+	killed := map[int]bool{h.process.Pid: true}
+	for round, known := 0, 0; round < maxRounds && known < len(killed); round++ {
+		known = len(killed)
+		for _, name := range entries("/proc", nil) {
+			if pid, err := strconv.Atoi(name); err == nil && !killed[pid] && livesIn(pid, theirs.Ino) {
+				killed[pid] = true
+				_ = unix.Kill(pid, unix.SIGKILL)
+			}
+		}
+	}
+}
+
+func userNamespace(pid int) string { return fmt.Sprintf("/proc/%d/ns/user", pid) }
+
+// livesIn reports whether a process is in a user namespace, or in one below it.
+func livesIn(pid int, namespace uint64) (found bool) {
+	fd, err := unix.Open(userNamespace(pid), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	for err == nil {
+		var info unix.Stat_t
+		found = found || unix.Fstat(fd, &info) == nil && info.Ino == namespace
+		inner := fd
+		fd, err = unix.IoctlRetInt(inner, unix.NS_GET_PARENT)
+		_ = unix.Close(inner)
+	}
+	return found
+}
