@@ -117,6 +117,7 @@ func (s *station) compare(ctx context.Context, c *check) ([]diagnostic.Problem, 
 }
 
 // start gives a server the bounds of the model's commands, as it runs the project's code.
+// Within them it has no need to change the project.
 func (s *station) start(ctx context.Context, server definition) (ports.LanguageServer, error) {
 	if s.queue.speed(server.name) == absent {
 		return nil, ports.ErrNotInstalled
@@ -124,6 +125,9 @@ func (s *station) start(ctx context.Context, server definition) (ports.LanguageS
 	plan, err := s.Planner.Plan(s.w, server.Command, "")
 	if err != nil || plan.Action.Unconfined != "" {
 		return nil, errUnconfined
+	}
+	if bounds := plan.Confinement; bounds != nil {
+		bounds.Protected = slices.Concat(bounds.Protected, bounds.Writable)
 	}
 	return s.Servers.Start(ctx, ports.Job{Script: server.Command, Dir: s.w.Dir(), Confinement: plan.Confinement}, server.Options)
 }

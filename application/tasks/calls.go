@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"mirror/application/shellscript"
 	"mirror/domain/approval"
 	"mirror/ports"
 )
@@ -114,6 +115,13 @@ func (t *Tasks) restart(ctx context.Context, w ports.Workspace, old *task) error
 	}
 	if w.Status().Mode == approval.ReadOnly {
 		return fmt.Errorf("the mode is read-only, and task %s may change files. Change the mode, or have the model start it again", old.id())
+	}
+	policy, action := w.Policy(), old.plan.Action
+	if decision := policy.Decide(approval.Call{Tool: old.tool, Action: action, Script: shellscript.Parse(action.Command)}); decision.Verdict == approval.Deny {
+		return fmt.Errorf("task %s may not run again. %s", old.id(), decision.Reason)
+	}
+	if policy.Mode.Sandboxed() && !action.Confined && action.Unconfined == "" {
+		return fmt.Errorf("task %s was started without the sandbox that the mode now needs. Have the model start it again", old.id())
 	}
 	old.wait(ctx, func() { old.stop(errCancelled) })
 	k := callTask(w, old.plan)

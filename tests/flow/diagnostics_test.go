@@ -3,6 +3,7 @@ package flow_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,7 +90,7 @@ func TestAServerHasTheBoundsOfTheModelsCommands(t *testing.T) {
 
 	editAndHear(s, editingGo("two", "undefined_two"))
 	bounds := w.LanguageServers.Started()[1].Job.Confinement
-	expectEqual(t, []bool{bounds.Files, bounds.Offline}, []bool{true, true})
+	expectEqual(t, []bool{bounds.Files, bounds.Offline, slices.Contains(bounds.Protected, project)}, []bool{true, true, true})
 	s.quit()
 
 	w.Shell.LoseSandbox(errors.New("an old kernel"))

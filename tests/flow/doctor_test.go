@@ -51,3 +51,10 @@ func TestTheDoctorGivesEachFaultItsFix(t *testing.T) {
 		`unknown key "retired_long_ago" Fix: Remove it`,
 		"cannot show the TUI Fix: Set TERM")
 }
+
+func TestTheDoctorNamesAddedFolders(t *testing.T) {
+	w := newWorld(t)
+	w.Files.Put(home+"/library/a", "")
+	w.Launch.AddDirs = []string{home + "/library"}
+	expectContains(t, doctorsReport(w), "added: ~/library")
+}

@@ -258,3 +258,17 @@ func BenchmarkBackgroundCommandThatPrintsAGigabyte(b *testing.B) {
 		await(s, func(f ports.Farewell) bool { return f.Text == "" })
 	}
 }
+
+func TestARestartObeysTheModeAndRulesOfTheMoment(t *testing.T) {
+	w := autoWorld(t)
+	begun, _, _ := w.heldProgram("serve")
+	s := w.start()
+	id := s.startInBackground("serve")
+	<-begun
+	s.run("/permissions guarded")
+	expectContains(t, noticeText(s.run("/restart "+id)), "started without the sandbox")
+	s.run("/permissions auto")
+	s.run("/permissions deny bash(serve)")
+	expectContains(t, noticeText(s.run("/restart "+id)), "may not run again", "bash(serve)")
+	expectEqual(t, len(begun), 0)
+}
