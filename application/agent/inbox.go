@@ -122,8 +122,8 @@ func (w *Workspace) work() {
 		return
 	}
 	for w.ctx.Err() == nil {
+		w.report(w.deliver(w.ctx, false))
 		if !w.serveNext() {
-			w.report(w.deliver(w.ctx, false))
 			select {
 			case <-w.inbox.wake:
 			case <-w.ctx.Done():
