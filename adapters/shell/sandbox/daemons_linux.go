@@ -2,21 +2,23 @@ package sandbox
 
 import (
 	"fmt"
-	"os"
 	"strconv"
 
 	"golang.org/x/sys/unix"
 )
 
-// endDaemons kills what is left in the helper's user namespace, even if it has left its session.
-func (h *helper) endDaemons() {
+// firstUserNamespace is the inode that the kernel gives to the one that the system starts in.
+const firstUserNamespace = 0xEFFFFFFD
+
+// endDaemons kills all else in a helper's user namespace, even what has left its session.
+// The helper must have been started with namespaces.
+func endDaemons(helper int) {
 	const maxRounds = 10 // a process may start another meanwhile
-	var own, theirs unix.Stat_t
-	if !h.namespaces || unix.Stat(userNamespace(os.Getpid()), &own) != nil ||
-		unix.Stat(userNamespace(h.process.Pid), &theirs) != nil || own.Ino == theirs.Ino {
+	var theirs unix.Stat_t
+	if unix.Stat(userNamespace(helper), &theirs) != nil || theirs.Ino == firstUserNamespace {
 		return
 	}
-	killed := map[int]bool{h.process.Pid: true}
+	killed := map[int]bool{helper: true}
 	for round, known := 0, 0; round < maxRounds && known < len(killed); round++ {
 		known = len(killed)
 		for _, name := range entries("/proc", nil) {

@@ -23,9 +23,13 @@ func Serve(args []string) bool {
 	if json.NewEncoder(os.Stdout).Encode(failed(err)) != nil || err != nil {
 		return true
 	}
-	for {
+	for served := false; ; served = true {
 		files, err := receive(unix.Stdin, 4)
 		if err != nil {
+			// Jobs come only from mirror, so the namespace is one that it made. It may have been killed.
+			if served && namespaces {
+				endDaemons(os.Getpid())
+			}
 			return true
 		}
 		go obey(files[0], Command{Files: files[1:]}, namespaces)

@@ -71,7 +71,9 @@ func (s *system) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, h := range s.helpers {
-		h.endDaemons()
+		if h.namespaces {
+			endDaemons(h.process.Pid)
+		}
 		h.stop()
 	}
 	clear(s.helpers)
