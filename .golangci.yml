@@ -9,6 +9,11 @@ linters:
       mode: restricted
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Only the injectors use these, and their file is built by Wire alone.
+      - path: ^wiring/
+        linters: [unused]
+        source: wire\.NewSet
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -87,8 +87,9 @@ func (d *database) open(ctx context.Context) (*bun.DB, error) {
 		return nil, err
 	}
 	// With WAL and NORMAL a commit survives the process at once, and a power cut
-	// can cost the last commits but not the database.
-	options := fmt.Sprintf("_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(NORMAL)", busyTimeout.Milliseconds())
+	// can cost the last commits but not the database. The page cache is small,
+	// since history is appended and read once, and the system caches the file.
+	options := fmt.Sprintf("_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(NORMAL)&_pragma=cache_size(-256)", busyTimeout.Milliseconds())
 	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(d.path), RawQuery: options}
 	connection, err := sql.Open("sqlite", address.String())
 	if err != nil {

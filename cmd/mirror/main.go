@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -29,7 +30,7 @@ func main() {
 	go func() { stop(signalled{(<-signals).(syscall.Signal)}) }()
 
 	code, err := wiring.Run(ctx, version, os.Args[1:])
-	if cause, ok := context.Cause(ctx).(signalled); ok {
+	if cause, ok := errors.AsType[signalled](context.Cause(ctx)); ok {
 		code, err = 128+int(cause.Signal), cause
 	}
 	if err != nil {
