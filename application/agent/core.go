@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"mirror/domain/secret"
 	"mirror/domain/setting"
 	"mirror/ports"
 )
@@ -47,7 +48,7 @@ func showStatus(_ context.Context, w ports.Workspace, _ string) error {
 	}
 	provider := status.Model.API
 	if status.Model.BaseURL != "" {
-		provider += " at " + status.Model.BaseURL
+		provider += " at " + secret.Address(status.Model.BaseURL)
 	}
 	w.Emit(ports.Notice{Text: fmt.Sprintf(
 		"Model         %s\nProvider      %s\nEffort        %s\nApprovals     %s\nConversation  %s\nDirectory     %s\nTurn          %s",

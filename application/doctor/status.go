@@ -2,11 +2,11 @@ package doctor
 
 import (
 	"context"
-	"net/url"
 	"path/filepath"
 	"strings"
 
 	"mirror/application/table"
+	"mirror/domain/secret"
 	"mirror/ports"
 )
 
@@ -16,7 +16,7 @@ func (d *Doctor) status(ctx context.Context, w ports.Workspace, _ string) error 
 	trust := map[bool]string{true: "trusted", false: "not trusted"}[w.Trusted()]
 	w.Emit(ports.Notice{Text: d.build() + "\n" + table.Align([][]string{
 		{"Model", status.Model.ID},
-		{"Provider", strings.TrimSpace(status.Model.API + " " + withoutPassword(status.Model.BaseURL))},
+		{"Provider", strings.TrimSpace(status.Model.API + " " + secret.Address(status.Model.BaseURL))},
 		{"Effort", status.Model.Effort.Label()},
 		{"Approvals", status.Mode.Label()},
 		{"Folder", w.Dir() + " (" + trust + ")"},
@@ -36,9 +36,4 @@ func (d *Doctor) status(ctx context.Context, w ports.Workspace, _ string) error 
 		}
 	}
 	return nil
-}
-
-func withoutPassword(address string) string {
-	parsed, _ := url.Parse(address)
-	return parsed.Redacted()
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"mirror/domain/conversation"
+	"mirror/domain/secret"
 	"mirror/ports"
 )
 
@@ -25,7 +26,7 @@ func (d *Doctor) trace(extension *ports.Extension) {
 	}
 	extension.BeforeRequest = func(_ context.Context, w ports.Workspace) error {
 		status := w.Status()
-		record(w, "request", "api", status.Model.API, "url", withoutPassword(status.Model.BaseURL), "model", status.Model.ID, "effort", status.Model.Effort, "mode", status.Mode)
+		record(w, "request", "api", status.Model.API, "url", secret.Address(status.Model.BaseURL), "model", status.Model.ID, "effort", status.Model.Effort, "mode", status.Mode)
 		return nil
 	}
 	extension.Reply = func(w ports.Workspace, m *conversation.Message) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mirror/domain/model"
+	"mirror/domain/secret"
 )
 
 // address is the base URL that a server's requests go to.
@@ -28,7 +29,7 @@ func (m *Models) address(at server) (string, error) {
 func checkURL(address string) error {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return fmt.Errorf("%q is not a base URL: write it like http://127.0.0.1:8000/v1", address)
+		return fmt.Errorf("%q is not a base URL: write it like http://127.0.0.1:8000/v1", secret.Address(address))
 	}
 	return nil
 }

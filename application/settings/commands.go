@@ -12,6 +12,7 @@ import (
 
 	"mirror/application/overrides"
 	"mirror/application/table"
+	"mirror/domain/secret"
 	"mirror/domain/setting"
 	"mirror/ports"
 )
@@ -62,7 +63,7 @@ func (f *File) show(_ context.Context, w ports.Workspace, _ string) error {
 		if value := setting.Get[any](loaded.Values, field); value != nil {
 			encoder := json.NewEncoder(&text)
 			encoder.SetEscapeHTML(false)
-			_ = encoder.Encode(value) // it came from JSON
+			_ = encoder.Encode(secret.Setting(value)) // it came from JSON
 		}
 		rows = append(rows, []string{field.Key, cmp.Or(strings.Join(slices.Compact(sources), " + "), "default"), strings.TrimSpace(text.String())})
 	}

@@ -12,6 +12,7 @@ import (
 	"mirror/application/tools"
 	"mirror/domain/approval"
 	"mirror/domain/conversation"
+	"mirror/domain/secret"
 	"mirror/ports"
 )
 
@@ -65,7 +66,7 @@ func (t *Tasks) prepareSubagent(ctx context.Context, w ports.Workspace, args sub
 		plan.Action.Effect, plan.Preview.Subject = approval.Network, plan.Preview.Subject+", in a new worktree"
 	}
 	if a.Model.API != own.API || a.Model.BaseURL != own.BaseURL {
-		plan.Action.Effect, plan.Preview.Subject = approval.Network, fmt.Sprintf("%s, on %s at %s", plan.Preview.Subject, a.Model.ID, cmp.Or(a.Model.BaseURL, a.Model.API))
+		plan.Action.Effect, plan.Preview.Subject = approval.Network, fmt.Sprintf("%s, on %s at %s", plan.Preview.Subject, a.Model.ID, cmp.Or(secret.Address(a.Model.BaseURL), a.Model.API))
 	}
 	plan.Run = func(ctx context.Context, progress func(string)) (ports.Output, error) {
 		k := newTask(w, subagentTool, a.title())

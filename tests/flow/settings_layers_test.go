@@ -159,3 +159,19 @@ func TestNothingIsCleanedWithoutABackup(t *testing.T) {
 	expectContains(t, w.start().invokeHidden("config-clean"), "nothing was removed", "disk full")
 	expectEqual(t, w.Config.Text(setting.User, ""), before)
 }
+
+func TestSettingsAndTheStatusAreShownWithoutCredentials(t *testing.T) {
+	w := newWorld(t)
+	launchFlags("vllm", "m", "")(w)
+	w.Launch.BaseURL = "http://me:pw@127.0.0.1/v1?key=k"
+	w.set("profiles", map[string]any{"lab": map[string]any{"base_url": w.Launch.BaseURL}})
+	w.set("extensions", map[string]any{"/x.py": map[string]any{"config": map[string]any{
+		"apiKey": "k", "headers": map[string]any{"X-Id": "k"}, "max_tokens": 5, "team": "core", "tokens": []any{"k"},
+	}}})
+	s, shown := w.start(), "http://me:xxxxx@127.0.0.1/v1?xxxxx"
+	expectEqual(t, configRow(s, "profiles"), `~/.mirror/config.json {"lab":{"base_url":"`+shown+`"}}`)
+	expectEqual(t, configRow(s, "extensions"),
+		`~/.mirror/config.json {"/x.py":{"config":{"apiKey":"xxxxx","headers":{"X-Id":"xxxxx"},"max_tokens":5,"team":"core","tokens":["xxxxx"]}}}`)
+	expectContains(t, noticeText(s.run("/status")), shown)
+	expectContains(t, s.invokeHidden("installation"), shown)
+}
