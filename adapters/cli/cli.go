@@ -124,10 +124,13 @@ func usage(format string, args ...any) error {
 	return &ports.UsageError{Err: fmt.Errorf(format, args...)}
 }
 
+// argsKey holds the whole command line, which cobra keeps from the handler of a bad flag.
+type argsKey struct{}
+
 // Execute runs a command line and returns its exit status.
 func Execute(ctx context.Context, root *cobra.Command, args []string) (int, error) {
 	root.SetArgs(joinResumeID(root, args))
-	err := root.ExecuteContext(ctx)
+	err := root.ExecuteContext(context.WithValue(ctx, argsKey{}, args))
 	return exitCode(err), err
 }
 

@@ -91,6 +91,10 @@ func (o *options) resolve(flags *pflag.FlagSet, interactive bool) (launch ports.
 	if flags.Changed("conversation-id") && strings.TrimSpace(o.launch.ConversationID) == "" {
 		return launch, usage("--conversation-id is blank. Pass an ID, or use --continue")
 	}
+	// An unset shell variable must not quietly drop the profile's limits.
+	if flags.Changed("profile") && strings.TrimSpace(o.launch.Profile) == "" {
+		return launch, usage("--profile is blank. Name a profile, or leave the flag out")
+	}
 	launch = o.launch
 	if o.sandbox {
 		launch.ConfineFiles, launch.NoNetwork = true, true

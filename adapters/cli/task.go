@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -43,6 +44,8 @@ func runCommand(o *options, front FrontEnds) *cobra.Command {
 		},
 	}
 	command.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		args, _ := cmd.Context().Value(argsKey{}).([]string)
+		(*format)(&task.Format).findIn(args)
 		return front.Refuse(task, cmd.Root().FlagErrorFunc()(cmd, err))
 	})
 	flags := command.Flags()
@@ -86,6 +89,15 @@ func (f *format) Set(text string) error {
 	}
 	*f = format(named)
 	return nil
+}
+
+// findIn takes the format from a command line, whatever is wrong with its other flags.
+func (f *format) findIn(args []string) {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	flags.VarP(f, "format", "f", "")
+	_ = flags.Parse(args) // the first fault is the one to report
 }
 
 // duration is a flag that takes a time with its unit, since a bare number could mean seconds or minutes.

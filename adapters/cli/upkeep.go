@@ -14,13 +14,6 @@ func addUpkeep(root *cobra.Command, o *options, front FrontEnds) {
 	flags.StringVar(&o.launch.Profile, "profile", "", "apply the profile of this `name` in your settings")
 	flags.StringArrayVarP(&o.launch.Assignments, "config", "c", nil, "set `key=value` for this launch; repeatable")
 	flags.BoolVarP(&o.launch.Verbose, "verbose", "v", false, "log each step: to stderr, or in the TUI to ~/.mirror/logs")
-	root.PersistentPreRunE = func(*cobra.Command, []string) error {
-		// An unset shell variable must not quietly drop the profile's limits.
-		if flags.Changed("profile") && strings.TrimSpace(o.launch.Profile) == "" {
-			return usage("--profile is blank. Name a profile, or leave the flag out")
-		}
-		return nil
-	}
 
 	update := standalone("update", "Replace mirror with the latest release", front.Update)
 	asked, terminal := root.Flags().Bool("update", false, "same as: mirror update"), root.RunE

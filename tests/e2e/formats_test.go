@@ -130,6 +130,7 @@ func TestBadUsageIsReportedInTheFormatBeforeAnyRequest(t *testing.T) {
 	}
 	for want, args := range map[string][]string{
 		"the prompt is blank":    {" "},
+		"--profile is blank":     {"--profile", "", "Hi"},
 		"with its unit":          {"--timeout", "5", "Hi"},
 		"an amount above 0":      {"--max-cost", "NaN", "Hi"},
 		"the price of scripted":  {"--max-cost", "1", "Hi"},
@@ -211,5 +212,12 @@ func TestAClosedStdoutStopsTheStream(t *testing.T) {
 	_ = out.Close()
 	if err := command.Wait(); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestABadFlagIsReportedInAFormatThatComesAfterIt(t *testing.T) {
+	s := newSandbox(t)
+	for _, bad := range [][]string{{"--nope"}, {"--timeout", "5"}, {"-c", "fast=on", "-z"}} {
+		identical(t, s.run("", slices.Concat([]string{"run"}, bad, []string{"-f", "json", "Hi"})...).result(t, 2)["status"], any("error"))
 	}
 }
