@@ -46,9 +46,9 @@ type ModelRequest struct {
 	Messages []*conversation.Message
 	// Schema, if set, is a JSON Schema to hold the reply to, where the server can.
 	Schema json.RawMessage
-	// Granted, if set, is called before Stream returns a reply, with the effort and
-	// output limit that were sent in place of any that the server has refused.
-	Granted func(effort model.Effort, maxTokens int) `json:"-"`
+	// Granted, if set, is called before Stream returns a reply, with the effort,
+	// output limit and tier that were sent in place of any that the server has refused.
+	Granted func(effort model.Effort, maxTokens int, fast bool) `json:"-"`
 }
 
 // Puller downloads models into an Ollama server.

@@ -265,7 +265,7 @@ func (m scriptedModel) Stream(ctx context.Context, request ports.ModelRequest, d
 		return nil, err
 	}
 	if request.Granted != nil {
-		request.Granted(request.Effort, request.MaxTokens)
+		request.Granted(request.Effort, request.MaxTokens, request.Fast)
 	}
 	return &conversation.Message{
 		Role: conversation.Assistant, Text: reply.Text, Reasoning: reply.Reasoning,

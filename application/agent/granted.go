@@ -9,7 +9,7 @@ import (
 
 // showGranted tells the user what the server has refused of a request, and makes
 // the status show the effort that is really in use.
-func (w *Workspace) showGranted(selection model.Selection, asked ports.ModelRequest, effort model.Effort, maxTokens int) {
+func (w *Workspace) showGranted(selection model.Selection, asked ports.ModelRequest, effort model.Effort, maxTokens int, fast bool) {
 	warn := func(what, instead string) {
 		w.Emit(ports.Notice{Level: ports.Warning, Text: fmt.Sprintf("The server refused %s for %s, so mirror uses %s.", what, selection.ID, instead)})
 	}
@@ -27,6 +27,10 @@ func (w *Workspace) showGranted(selection model.Selection, asked ports.ModelRequ
 			instead = "the server's own"
 		}
 		warn(fmt.Sprintf("an output limit of %d tokens", asked.MaxTokens), instead)
+	}
+	if fast != asked.Fast && w.client.refusedTier != selection.ID {
+		w.client.refusedTier = selection.ID
+		warn("the priority tier of /fast", "the standard tier")
 	}
 	if effort != selection.Effort {
 		w.change(func() {

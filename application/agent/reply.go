@@ -20,8 +20,8 @@ type client struct {
 	model    ports.Model
 	// reached is set once the endpoint has answered.
 	reached bool
-	// refusedLimit is the model whose refusal of the output limit the user knows of.
-	refusedLimit string
+	// refusedLimit and refusedTier each name the model whose refusal the user knows of.
+	refusedLimit, refusedTier string
 }
 
 // reply gets the model's next message and stores it.

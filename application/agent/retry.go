@@ -40,7 +40,9 @@ func (w *Workspace) request(ctx context.Context, c *client, selection model.Sele
 	c.use(w.Provider, endpoint)
 	request = w.Inference.Fit(ctx, w, selection, request, tokens)
 	if c == &w.client {
-		request.Granted = func(effort model.Effort, maxTokens int) { w.showGranted(selection, request, effort, maxTokens) }
+		request.Granted = func(effort model.Effort, maxTokens int, fast bool) {
+			w.showGranted(selection, request, effort, maxTokens, fast)
+		}
 	}
 	for attempt := 1; ; attempt++ {
 		if err := ctx.Err(); err != nil {

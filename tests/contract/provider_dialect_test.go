@@ -251,8 +251,8 @@ func TestAReplyComesWithTheEffortAndLimitThatWereGranted(t *testing.T) {
 	eachProvider(t, func(t *testing.T, k *exchange) {
 		var granted []any
 		k.request.Effort = model.EffortHigh
-		k.request.Granted = func(effort model.Effort, maxTokens int) { granted = append(granted, effort, maxTokens) }
+		k.request.Granted = func(effort model.Effort, maxTokens int, fast bool) { granted = append(granted, effort, maxTokens, fast) }
 		k.step(thoughtfulCall())
-		wireEqual(t, granted, []any{model.EffortHigh, 8000})
+		wireEqual(t, granted, []any{model.EffortHigh, 8000, false})
 	})
 }

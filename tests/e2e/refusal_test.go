@@ -37,3 +37,12 @@ func TestARefusedEffortAndOutputLimitAreShownOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusedFastTierIsShownOnce(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.server.Queue(modelserver.Reply{Status: http.StatusBadRequest, Body: "unsupported service_tier"}, oneCall("ls", `{}`), modelserver.Reply{Text: "Done."})
+	ran := s.run("", "--api", "openai-responses", "-c", "fast=on", "run", "Look")
+	ran.expect(t, 0, "Done.\n")
+	identical(t, strings.Count(ran.Err, "refused the priority tier of /fast for scripted, so mirror uses the standard tier."), 1)
+}

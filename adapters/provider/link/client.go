@@ -44,7 +44,7 @@ func (c *Client) Stream(ctx context.Context, request ports.ModelRequest, delta f
 		err := c.attempt(ctx, turn, offer, post, reply)
 		if err == nil {
 			if c.terms = offer; request.Granted != nil {
-				request.Granted(offer.effort(request.Effort), offer.limit(request.MaxTokens))
+				request.Granted(offer.effort(request.Effort), offer.limit(request.MaxTokens), request.Fast && !turn.Objected(TierOption))
 			}
 			return reply.message(c.conn.Endpoint.Origin(request.Model.ID))
 		}

@@ -67,6 +67,9 @@ type Turn struct {
 // Objected reports whether the server has named this word of Post.Negotiable in an error.
 func (t *Turn) Objected(word string) bool { return slices.Contains(t.objected, word) }
 
+// TierOption is the option that carries a request's Fast.
+const TierOption = "service_tier"
+
 // Offer sets an option, unless the server has objected to its name.
 func (t *Turn) Offer(post *Post, name string, value any) {
 	post.Negotiable = append(post.Negotiable, name)

@@ -126,7 +126,7 @@ func (Protocol) Post(turn *link.Turn) link.Post {
 		post.Options["text"] = link.Object{"format": link.Object{"type": "json_schema", "name": "answer", "strict": true, "schema": turn.Shape()}}
 	}
 	if turn.Fast {
-		turn.Offer(&post, "service_tier", "priority")
+		turn.Offer(&post, link.TierOption, "priority")
 	}
 	if turn.MaxTokens > 0 {
 		post.Options["max_output_tokens"] = max(turn.MaxTokens, leastOutputLimit)
