@@ -48,7 +48,7 @@ func TestTheOfficialACPClientWorksAWholeSession(t *testing.T) {
 
 // editor speaks the protocol to mirror line by line.
 type editor struct {
-	t   *testing.T
+	t   testing.TB
 	in  io.WriteCloser
 	out *bufio.Reader
 	// heard is all that mirror has written.

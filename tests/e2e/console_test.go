@@ -22,7 +22,7 @@ const patience = 30 * time.Second
 
 // console is an emulated terminal that mirror runs on.
 type console struct {
-	t *testing.T
+	t testing.TB
 	// keyboard is the terminal's end, and device mirror's.
 	keyboard, device *os.File
 	process          *exec.Cmd
@@ -67,7 +67,7 @@ func (s *sandbox) newConsole() *console {
 }
 
 // pollable reopens a file so that Close interrupts a read, as a hang-up needs.
-func pollable(t *testing.T, file *os.File) *os.File {
+func pollable(t testing.TB, file *os.File) *os.File {
 	t.Helper()
 	syscall.ForkLock.Lock()
 	defer syscall.ForkLock.Unlock()

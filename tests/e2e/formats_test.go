@@ -50,7 +50,7 @@ func publishedLines(t *testing.T, name, output string) (lines []jsonObject) {
 	return lines
 }
 
-func parsedJSON(t *testing.T, text string) (object jsonObject) {
+func parsedJSON(t testing.TB, text string) (object jsonObject) {
 	t.Helper()
 	if err := json.Unmarshal([]byte(text), &object); err != nil {
 		t.Fatalf("%q: %v", text, err)

@@ -47,7 +47,7 @@ func withBinary(run func()) error {
 // sandbox is a throw-away home, a trusted working directory and a model server.
 // Change its fields before a launch.
 type sandbox struct {
-	t         *testing.T
+	t         testing.TB
 	home, dir string
 	server    *modelserver.Server
 	// env is the whole environment; a later entry wins.
@@ -57,7 +57,7 @@ type sandbox struct {
 	width, height int
 }
 
-func newSandbox(t *testing.T) *sandbox {
+func newSandbox(t testing.TB) *sandbox {
 	t.Helper()
 	dependOnSources()
 	home, err := filepath.EvalSymlinks(t.TempDir())

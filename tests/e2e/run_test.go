@@ -39,7 +39,7 @@ func (s *sandbox) run(stdin string, args ...string) outcome {
 }
 
 // expect checks the status, all of stdout, and parts of stderr.
-func (o outcome) expect(t *testing.T, code int, out string, errParts ...string) {
+func (o outcome) expect(t testing.TB, code int, out string, errParts ...string) {
 	t.Helper()
 	matches := o.Code == code && o.Out == out
 	for _, part := range errParts {
@@ -50,7 +50,7 @@ func (o outcome) expect(t *testing.T, code int, out string, errParts ...string) 
 	}
 }
 
-func identical[T any](t *testing.T, got, want T) {
+func identical[T any](t testing.TB, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Fatalf("(-want +got):\n%s", diff)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"mirror/ports"
 )
@@ -197,6 +198,7 @@ func BenchmarkPythonCommandToWidget(b *testing.B) {
 	s := pythonWorld(b).installProbe().start()
 	s.probe("", "setattr(self, 'widget', widgets.Label(lambda: str(self.loads)))")
 	for n := 2; b.Loop(); n++ {
+		s.Clock.Advance(time.Second) // or the extension would pass its limit of messages a second
 		s.submit("/do setattr(self, 'loads', self.loads + 1)")
 		s.widgetShows("probe", strconv.Itoa(n))
 	}
