@@ -251,7 +251,9 @@ func TestAReplyComesWithTheEffortAndLimitThatWereGranted(t *testing.T) {
 	eachProvider(t, func(t *testing.T, k *exchange) {
 		var granted []any
 		k.request.Effort = model.EffortHigh
-		k.request.Granted = func(effort model.Effort, maxTokens int, fast bool) { granted = append(granted, effort, maxTokens, fast) }
+		k.request.Granted = func(effort model.Effort, maxTokens int, fast bool) {
+			granted = append(granted, effort, maxTokens, fast)
+		}
 		k.step(thoughtfulCall())
 		wireEqual(t, granted, []any{model.EffortHigh, 8000, false})
 	})
