@@ -5,6 +5,7 @@ package shell_test
 import (
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strconv"
@@ -102,6 +103,7 @@ func (h heard) Write(p []byte) (int, error) {
 }
 
 func TestAProtectedPathThatADaemonMakesLaterIsMovedAside(t *testing.T) {
+	needSetsid(t)
 	c := newConfined(t)
 	c.needMounts()
 	later := make(heard, 8)
@@ -138,6 +140,7 @@ func TestARepositoryMadeOutsideTheSandboxStaysAndEndsTheCommandsThatCouldChangeI
 }
 
 func TestAConfinedDaemonEndsWithMirror(t *testing.T) {
+	needSetsid(t)
 	c := newConfined(t)
 	c.needMounts()
 	dir, open := lifeline(t)
@@ -221,5 +224,11 @@ func BenchmarkRunConfined(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		c.expect("cat file", result{stdout: "text\n"})
+	}
+}
+
+func needSetsid(t *testing.T) {
+	if _, err := exec.LookPath("setsid"); err != nil {
+		t.Skip("needs setsid, from util-linux")
 	}
 }
